@@ -1,0 +1,1 @@
+"""The workstation: records, reports, the window and the command line."""
