@@ -1,0 +1,1 @@
+"""From arrays to labels: the networks, their voting, error counts and the model file."""

@@ -1,0 +1,81 @@
+"""The classes a cell can belong to, and the verdicts it can get."""
+
+import re
+from enum import IntEnum, StrEnum
+
+
+class CellClass(IntEnum):
+    """The numbers are stored in model files."""
+
+    NORMAL = 0
+    ADENOCARCINOMA = 1
+    SQUAMOUS = 2
+    SMALL_CELL = 3
+    LARGE_CELL = 4
+    CANCER = 5  # cancer whose type is not given
+
+    @property
+    def key(self) -> str:
+        return self.name.lower()
+
+    @property
+    def title(self) -> str:
+        return _TITLES[self]
+
+
+CANCER_TYPES = tuple(CellClass(number) for number in range(1, 5))
+
+_TITLES = {
+    CellClass.NORMAL: "normal",
+    CellClass.ADENOCARCINOMA: "adenocarcinoma",
+    CellClass.SQUAMOUS: "squamous cell carcinoma",
+    CellClass.SMALL_CELL: "small cell carcinoma",
+    CellClass.LARGE_CELL: "large cell carcinoma",
+    CellClass.CANCER: "cancer, type open",
+}
+
+# "SCC" is left out: laboratories use it for both squamous and small cell carcinoma.
+_SPELLINGS = {
+    CellClass.NORMAL: "normal benign negative n",
+    CellClass.ADENOCARCINOMA: "adenocarcinoma adeno aca adc luad",
+    CellClass.SQUAMOUS: "squamous sqcc lusc",
+    CellClass.SMALL_CELL: "small sclc",
+    CellClass.LARGE_CELL: "large lcc lclc",
+    CellClass.CANCER: "cancer malignant tumour tumor positive",
+}
+
+
+def class_named(label: str) -> CellClass | None:
+    """The class that a label such as "Small-cell carcinoma" or "lung_aca" names, if any."""
+    words = set(re.findall(r"[^\W_]+", label.casefold())) - {"lung", "cell", "cells", "carcinoma"}
+    if len(words) > 1:
+        words.discard("cancer")
+    named = (kind for kind, names in _SPELLINGS.items() if words and words <= set(names.split()))
+    return next(named, None)
+
+
+class Verdict(StrEnum):
+    NORMAL = "normal"
+    REVIEW = "review"
+    CANCER = "cancer"
+    UNASSESSABLE = "unassessable"
+
+
+class Outcome(IntEnum):
+    """A cell's verdict with its reason, in the order a pathologist looks at them."""
+
+    CANCER = 0
+    LEVEL_TWO_NORMAL = 1
+    TIE = 2
+    UNFAMILIAR = 3
+    LEVEL_ONE_NORMAL = 4
+    UNASSESSABLE = 5
+
+    @property
+    def verdict(self) -> Verdict:
+        if self in REVIEW_REASONS:
+            return Verdict.REVIEW
+        return Verdict.NORMAL if self is Outcome.LEVEL_ONE_NORMAL else Verdict[self.name]
+
+
+REVIEW_REASONS = (Outcome.LEVEL_TWO_NORMAL, Outcome.TIE, Outcome.UNFAMILIAR)
