@@ -1,0 +1,125 @@
+"""Reads a camera constantly on its own thread, keeps the newest frame, and reconnects."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+import numpy as np
+
+from hardware.camera import Camera, CameraError, CameraInfo, Control, Fault, Picture, Rgb
+
+Settings = Mapping[str, float | str]
+
+_POLL_S = 0.1
+_FAULT_AFTER_S = 1.2
+_REOPEN_AFTER_S = 4.0
+_RETRY_S = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    rgb: Rgb
+    not_before: float  # on time.monotonic's clock
+    received: float
+    time: datetime
+    camera: CameraInfo
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class FeedState:
+    """While there is a fault there is no frame, so a stale picture cannot be captured."""
+
+    frame: Frame | None = None
+    fault: Fault | None = None
+    controls: tuple[Control, ...] = ()
+
+
+class Feed:
+    """Any thread may read `state` and call the methods."""
+
+    def __init__(self, info: CameraInfo, open_camera: Callable[[], Camera], settings: Settings) -> None:
+        self.info = info
+        self._open_camera = open_camera
+        self._wanted = dict(settings)
+        self._state = FeedState()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
+        self._thread.start()
+
+    @property
+    def state(self) -> FeedState:
+        """Checked against the clock here, since a driver that hangs can report nothing itself."""
+        state = self._state
+        if state.frame and self._overdue(state.frame.received):
+            return replace(state, frame=None, fault=Fault.STALLED)
+        return state
+
+    def set_control(self, name: str, value: float | str) -> None:
+        """The setting is applied soon, and again after each reconnection."""
+        self._wanted = self._wanted | {name: value}
+
+    def close(self) -> None:
+        self._stopping.set()
+        self._thread.join(timeout=3)
+
+    def _overdue(self, since: float, allowed_s: float = _FAULT_AFTER_S) -> bool:
+        exposure_s = sum(float(c.value) for c in self._state.controls if c.name == "exposure_ms") / 1000
+        return self.info.has_sensor and time.monotonic() - since > allowed_s + 2 * exposure_s
+
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                with closing(self._open_camera()) as camera:
+                    self._stream(camera)
+            except CameraError as error:
+                self._state = FeedState(fault=error.fault)
+            self._stopping.wait(_RETRY_S)
+
+    def _stream(self, camera: Camera) -> None:
+        """Returns when the camera has been of no use for so long that it should be opened anew."""
+        applied: Settings | None = None
+        last: Picture | None = None
+        fresh_at, trouble = time.monotonic(), Fault.STALLED
+        while not self._stopping.is_set() and not self._overdue(fresh_at, _REOPEN_AFTER_S):
+            if applied is not (wanted := self._wanted):
+                self._apply(camera, {n: v for n, v in wanted.items() if (applied or {}).get(n) != v})
+                applied, fresh_at = wanted, time.monotonic()
+            try:
+                picture = camera.read(_POLL_S)
+            except CameraError as error:
+                if error.fault is not Fault.INCOMPLETE:
+                    raise
+                picture, trouble = None, error.fault
+            if picture and last and self.info.has_sensor and _repeats(picture.rgb, last.rgb):
+                trouble = Fault.FROZEN
+            elif picture:
+                # A frozen camera's first picture after reopening proves nothing.
+                if last or self._state.fault is not Fault.FROZEN:
+                    self._publish(picture)
+                last, fresh_at, trouble = picture, time.monotonic(), Fault.STALLED
+            if self._overdue(fresh_at, _FAULT_AFTER_S - _POLL_S):
+                self._state = replace(self._state, frame=None, fault=trouble)
+
+    def _apply(self, camera: Camera, settings: Settings) -> None:
+        for name, value in settings.items():
+            camera.set_control(name, value)
+        self._state = replace(self._state, controls=tuple(camera.controls()))
+
+    def _publish(self, picture: Picture) -> None:
+        controls = self._state.controls
+        settings = {control.name: control.value for control in controls}
+        frame = Frame(
+            picture.rgb, picture.not_before, time.monotonic(), datetime.now(UTC), self.info, settings
+        )
+        self._state = FeedState(frame, None, controls)
+
+
+def _repeats(rgb: Rgb, previous: Rgb) -> bool:
+    """Sensor noise makes real pictures differ, unless they are clipped to one flat colour."""
+    sparse = rgb[::16, ::16]
+    flat = bool((sparse == sparse[0, 0]).all())
+    return not flat and np.array_equal(sparse, previous[::16, ::16]) and np.array_equal(rgb, previous)

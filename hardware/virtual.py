@@ -1,0 +1,53 @@
+"""A microscope made of a picture: a stage to move, and a camera above it."""
+
+import time
+
+from hardware.camera import CameraInfo, Control, Picture, Rgb
+
+INFO = CameraInfo("virtual:slide", "virtual", "Virtual microscope")
+_FRAME_INTERVAL_S = 1 / 30
+
+
+class Stage:
+    """A slide and the part of it in view. Any thread may move it."""
+
+    def __init__(self, slide: Rgb, width: int, height: int) -> None:
+        self.slide = slide
+        self.width, self.height = min(width, slide.shape[1]), min(height, slide.shape[0])
+        self.corner = (0, 0)
+        self.centre_on(slide.shape[1] / 2, slide.shape[0] / 2)
+
+    def centre_on(self, x_px: float, y_px: float) -> None:
+        left = min(max(round(x_px - self.width / 2), 0), self.slide.shape[1] - self.width)
+        top = min(max(round(y_px - self.height / 2), 0), self.slide.shape[0] - self.height)
+        self.corner = (left, top)
+
+    def move_by(self, x_px: float, y_px: float) -> None:
+        left, top = self.corner
+        self.centre_on(left + self.width / 2 + x_px, top + self.height / 2 + y_px)
+
+    def view(self) -> Rgb:
+        left, top = self.corner
+        return self.slide[top : top + self.height, left : left + self.width].copy()
+
+
+class VirtualCamera:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._due = time.monotonic()
+
+    def read(self, timeout_s: float) -> Picture | None:
+        time.sleep(min(max(self._due - time.monotonic(), 0), timeout_s))
+        if (now := time.monotonic()) < self._due:
+            return None
+        self._due = max(self._due + _FRAME_INTERVAL_S, now)
+        return Picture(self._stage.view(), now)
+
+    def controls(self) -> list[Control]:
+        return []
+
+    def set_control(self, name: str, value: float | str) -> None:
+        """It has no settings."""
+
+    def close(self) -> None:
+        """It holds nothing."""
