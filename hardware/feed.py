@@ -1,5 +1,6 @@
 """Reads a camera constantly on its own thread, keeps the newest frame, and reconnects."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -44,7 +45,10 @@ class Feed:
     def __init__(self, info: CameraInfo, open_camera: Callable[[], Camera], settings: Settings) -> None:
         self.info = info
         self._open_camera = open_camera
-        self._wanted = dict(settings)
+        self._wanted = dict(settings)  # in the order they were set, since one may undo another
+        self._changed: set[str] = set()
+        self._settings_lock = threading.Lock()
+        self._started = time.monotonic()
         self._state = FeedState()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
@@ -56,11 +60,16 @@ class Feed:
         state = self._state
         if state.frame and self._overdue(state.frame.received):
             return replace(state, frame=None, fault=Fault.STALLED)
+        if not state.frame and not state.fault and self._overdue(self._started, _REOPEN_AFTER_S):
+            return replace(state, fault=Fault.STALLED)
         return state
 
     def set_control(self, name: str, value: float | str) -> None:
         """The setting is applied soon, and again after each reconnection."""
-        self._wanted = self._wanted | {name: value}
+        with self._settings_lock:
+            self._wanted.pop(name, None)
+            self._wanted[name] = value
+            self._changed.add(name)
 
     def close(self) -> None:
         self._stopping.set()
@@ -77,17 +86,23 @@ class Feed:
                     self._stream(camera)
             except CameraError as error:
                 self._state = FeedState(fault=error.fault)
+            except Exception:  # a driver's surprise must not end reconnection
+                if self._state.fault is not Fault.STALLED:
+                    logging.getLogger(__name__).exception("%s failed", self.info.id)
+                self._state = FeedState(fault=Fault.STALLED)
             self._stopping.wait(_RETRY_S)
 
     def _stream(self, camera: Camera) -> None:
         """Returns when the camera has been of no use for so long that it should be opened anew."""
-        applied: Settings | None = None
+        self._apply(camera, everything=True)
+        if not self.info.has_sensor:  # no picture may come to show that it is well again
+            self._state = replace(self._state, fault=None)
         last: Picture | None = None
         fresh_at, trouble = time.monotonic(), Fault.STALLED
         while not self._stopping.is_set() and not self._overdue(fresh_at, _REOPEN_AFTER_S):
-            if applied is not (wanted := self._wanted):
-                self._apply(camera, {n: v for n, v in wanted.items() if (applied or {}).get(n) != v})
-                applied, fresh_at = wanted, time.monotonic()
+            if self._changed:
+                self._apply(camera, everything=False)
+                fresh_at = time.monotonic()
             try:
                 picture = camera.read(_POLL_S)
             except CameraError as error:
@@ -97,14 +112,17 @@ class Feed:
             if picture and last and self.info.has_sensor and _repeats(picture.rgb, last.rgb):
                 trouble = Fault.FROZEN
             elif picture:
-                # A frozen camera's first picture after reopening proves nothing.
-                if last or self._state.fault is not Fault.FROZEN:
+                # A sensor's first picture may be a frozen one: only the second can tell.
+                if last or not self.info.has_sensor:
                     self._publish(picture)
                 last, fresh_at, trouble = picture, time.monotonic(), Fault.STALLED
             if self._overdue(fresh_at, _FAULT_AFTER_S - _POLL_S):
                 self._state = replace(self._state, frame=None, fault=trouble)
 
-    def _apply(self, camera: Camera, settings: Settings) -> None:
+    def _apply(self, camera: Camera, everything: bool) -> None:
+        with self._settings_lock:
+            settings = {n: v for n, v in self._wanted.items() if everything or n in self._changed}
+            self._changed.clear()
         for name, value in settings.items():
             camera.set_control(name, value)
         self._state = replace(self._state, controls=tuple(camera.controls()))
