@@ -31,6 +31,10 @@ class CameraError(Exception):
         self.fault = fault
 
 
+class CalibrationError(Exception):
+    """The picture does not serve to calibrate the camera. The message tells the user what to do."""
+
+
 @dataclass(frozen=True)
 class CameraInfo:
     id: str  # "<kind>:<something that survives replugging>"
@@ -41,6 +45,12 @@ class CameraInfo:
     def has_sensor(self) -> bool:
         """Whether pictures come as a steady stream, each with its own noise."""
         return self.kind not in ("folder", "virtual")
+
+
+def identify(kind: str, *names: str | None) -> CameraInfo:
+    """A camera known by these names. Its id has no spaces, and gives back its name."""
+    words = " ".join(filter(None, names)).replace("_", " ").split()
+    return CameraInfo(f"{kind}:{'_'.join(words)}", kind, " ".join(words))
 
 
 @dataclass(frozen=True)

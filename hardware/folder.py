@@ -1,0 +1,126 @@
+"""A camera that only its maker's software can drive: each picture saved into a folder is a frame."""
+
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from hardware.camera import CameraError, Control, Fault, ImageReader, Picture
+
+_SUFFIXES = {".bmp", ".dcm", ".jp2", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+_SCAN_EVERY_S = 0.2
+_SETTLE_S = 0.5
+
+
+class _Stamp(NamedTuple):
+    inode: int
+    size_bytes: int
+    modified_ns: int
+
+
+@dataclass
+class _File:
+    stamp: _Stamp
+    absent_at: float  # when it was last seen not to exist
+    due: float = 0.0  # when to try reading it
+    failures: int = 0
+    finished: bool = False  # delivered, or there from the start
+
+
+class FolderCamera:
+    """Delivers each new file once, when it has stopped changing and can be read."""
+
+    def __init__(self, folder: Path, read_image: ImageReader) -> None:
+        self._folder = folder
+        self._read_image = read_image
+        self._scanned_at = time.monotonic()
+        # Finished files that have vanished. They come back when a network share does.
+        self._away: set[tuple[Path, int, int]] = set()
+        self._files = {path: _File(stamp, -math.inf, finished=True) for path, stamp in self._look().items()}
+
+    def read(self, timeout_s: float) -> Picture | None:
+        deadline = time.monotonic() + timeout_s
+        while (scan_at := self._scanned_at + _SCAN_EVERY_S) <= deadline:
+            time.sleep(max(scan_at - time.monotonic(), 0))
+            self._scan()
+            if picture := self._oldest_ready():
+                return picture
+        time.sleep(max(deadline - time.monotonic(), 0))
+        return None
+
+    def controls(self) -> list[Control]:
+        return []
+
+    def set_control(self, name: str, value: float | str) -> None:
+        """Its settings are in the maker's software."""
+
+    def close(self) -> None:
+        """It holds nothing."""
+
+    def _look(self) -> dict[Path, _Stamp]:
+        try:
+            paths = list(self._folder.iterdir())
+        except PermissionError as error:
+            raise CameraError(Fault.NO_PERMISSION) from error
+        except OSError as error:
+            raise CameraError(Fault.UNPLUGGED) from error
+        return {path: stamp for path in paths if (stamp := _stamp(path))}
+
+    def _scan(self) -> None:
+        began = time.monotonic()
+        stamps = self._look()
+        gone = {file.stamp.inode: (path, file) for path, file in self._files.items() if path not in stamps}
+        self._away |= {
+            (path, file.stamp.size_bytes, file.stamp.modified_ns)
+            for path, file in self._files.items()
+            if file.finished and path not in stamps
+        }
+        files = {}
+        for path, stamp in stamps.items():
+            file = files[path] = (
+                self._files.get(path) or _renamed(stamp, gone) or _File(stamp, self._scanned_at)
+            )
+            file.finished |= (path, stamp.size_bytes, stamp.modified_ns) in self._away
+            if file.stamp != stamp or not file.due:
+                file.stamp, file.due, file.failures = stamp, time.monotonic() + _SETTLE_S, 0
+        self._files, self._scanned_at = files, began
+
+    def _oldest_ready(self) -> Picture | None:
+        ready = [
+            (path, file)
+            for path, file in self._files.items()
+            if not file.finished and file.due <= self._scanned_at and _is_picture(path)
+        ]
+        for path, file in sorted(ready, key=lambda entry: (entry[1].stamp.modified_ns, entry[0])):
+            try:
+                rgb = self._read_image(path)
+            except Exception:  # its writer has paused or still holds it, or it is damaged for good
+                file.failures += 1
+                file.due = time.monotonic() + _SETTLE_S * 2**file.failures
+                continue
+            if _stamp(path) == file.stamp:
+                file.finished = True
+                return Picture(rgb, file.absent_at)
+        return None
+
+
+def _renamed(stamp: _Stamp, gone: dict[int, tuple[Path, _File]]) -> _File | None:
+    """The file that this one was under another name, if any."""
+    if stamp.inode not in gone:
+        return None
+    path, file = gone[stamp.inode]
+    # A finished picture would not have changed: it was deleted, and its inode has been used again.
+    return None if file.finished and _is_picture(path) and file.stamp != stamp else file
+
+
+def _is_picture(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
+
+
+def _stamp(path: Path) -> _Stamp | None:
+    with suppress(OSError):
+        status = path.stat()
+        return _Stamp(status.st_ino, status.st_size, status.st_mtime_ns)
+    return None
