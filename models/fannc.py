@@ -73,8 +73,8 @@ class Fannc:
         return np.asarray(np.einsum("...i->...", links) / len(self.low))
 
     def _resonates(self, match: Floats, label: int) -> bool:
-        error = np.bincount(self.classes, _evidence(match))
-        error /= error.sum()
+        evidence = np.bincount(self.classes, _evidence(match))
+        error = evidence / evidence.sum()
         error[label] -= 1
         return bool(error @ error / 2 <= VIGILANCE)
 

@@ -1,0 +1,1 @@
+"""From an image to verdicts: quality, nuclei, features, data sets."""

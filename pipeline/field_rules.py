@@ -1,0 +1,68 @@
+"""Patterns that only show across a field: clusters, sheets, and areas without nuclei."""
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from models.arrays import Bools, Floats, Ints
+from models.classes import CellClass
+from pipeline.images import Rgb
+from pipeline.quality import Survey
+from pipeline.threshold import disc
+
+CLUSTER_SIZE = 20  # a cluster is counted among this many nearest nuclei
+_CLUSTER_REACH_UM = 65.0
+_AGREEMENT = 0.6
+_SHEET_REACH_UM, _SHEET_CELLS, _SMALL_UM2 = 15.0, 7, 75.0
+_MISSED_RADIUS_UM, _MISSED_UM2 = 3.0, 80.0
+_BARREN_REACH_UM, _BARREN_UM2 = 30.0, 4000.0
+
+
+def cancer_cluster(centres_um: Floats, cancer: Bools) -> int:
+    """The most cancer cells found among the 20 nuclei around any one of them.
+
+    Scattered false alarms add up over a large field; a cluster means the same at any size.
+    """
+    if not cancer.any():
+        return 0
+    _, near = KDTree(centres_um).query(
+        centres_um[cancer], CLUSTER_SIZE, distance_upper_bound=_CLUSTER_REACH_UM
+    )
+    return int(np.append(cancer, False)[near].sum(axis=1).max())  # absent neighbours index the end
+
+
+def agreed_type(types: Ints) -> CellClass | None:
+    """The type of at least three in five cancer cells, if there is one."""
+    tally = np.bincount(types, minlength=len(CellClass))[: CellClass.CANCER]
+    return CellClass(int(tally.argmax())) if tally.max() >= _AGREEMENT * len(types) > 0 else None
+
+
+def in_small_cell_sheet(centres_um: Floats, areas_um2: Floats) -> Bools:
+    """Small nuclei packed together, which may be lymphocytes or small cell carcinoma."""
+    small = areas_um2 < _SMALL_UM2
+    crowd = KDTree(centres_um[small]).query_ball_point(centres_um, _SHEET_REACH_UM, return_length=True)
+    return np.asarray(small & (crowd >= _SHEET_CELLS))
+
+
+def has_missed_nuclei(rgb: Rgb, labels: Ints, um_per_px: float) -> bool:
+    """Whether a sizeable area as dark as the nuclei was left without an outline."""
+    red, outlined = rgb[..., 0], labels > 0
+    dark = (red <= np.percentile(red[outlined], 60)) & (cv2.dilate(outlined.view(np.uint8), disc(2)) == 0)
+    solid = cv2.morphologyEx(dark.view(np.uint8), cv2.MORPH_OPEN, disc(_MISSED_RADIUS_UM / um_per_px))
+    areas = cv2.connectedComponentsWithStats(solid)[2][1:, cv2.CC_STAT_AREA]
+    return bool(areas.max(initial=0) * um_per_px**2 >= _MISSED_UM2)
+
+
+def barren_um2(survey: Survey, centres_um: Floats) -> float:
+    """The area of tissue that lies far from every nucleus, as necrosis does."""
+    empty = np.ones(survey.tissue.shape, np.uint8)
+    columns, rows = (
+        np.minimum(centres_um / survey.um_per_px, np.array(empty.shape[::-1]) - 1).astype(np.intp).T
+    )
+    empty[rows, columns] = 0
+    far = cv2.distanceTransform(empty, cv2.DIST_L2, 3) * survey.um_per_px > _BARREN_REACH_UM
+    return np.count_nonzero(far & survey.tissue) * survey.um_per_px**2
+
+
+def has_barren_area(survey: Survey, centres_um: Floats) -> bool:
+    return barren_um2(survey, centres_um) >= _BARREN_UM2

@@ -1,0 +1,96 @@
+"""Runs the ONNX networks: one for fields of tissue, one for files of a single cell."""
+
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import cv2
+import numpy as np
+
+from models.arrays import Floats
+from models.errors import ModelFileError
+from pipeline.images import Rgb
+
+_STRIDE = 32  # the network's coarsest step: tiles start and end on it
+_TILE, _MARGIN = 1280, 160  # the margin covers what a pixel's answer depends on
+CELL_SIDE = 160
+
+
+@dataclass(frozen=True)
+class TissueMaps:
+    """Each map is (channels, rows, columns), and may reach a little past the image's edge."""
+
+    outlines: Floats  # per pixel: the chance of lying in a nucleus, and the depth inside it
+    kinds: Floats  # every 4 pixels: log-odds of malignancy, then a description of the nucleus
+    view: Floats  # every 16: the chances of being fine, blurred, too small, too large
+    growth: Floats  # every 32: log-odds of squamous against glandular growth
+
+
+_MAP_STRIDES = {"outlines": 1, "kinds": 4, "view": 16, "growth": 32}
+
+
+@lru_cache(maxsize=4)
+def session(network: bytes) -> Any:
+    """An ONNX Runtime session, which any thread may run."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Idle threads must sleep, or they take a core from the window and the camera.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    try:
+        return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        raise ModelFileError("The model's network is damaged, or is not an ONNX file.") from error
+
+
+def tissue_maps(network: bytes, rgb: Rgb, tile: int = _TILE) -> TissueMaps:
+    """Runs over an image at the working scale, in overlapping tiles when it is large."""
+    height, width = rgb.shape[:2]
+    padded = cv2.copyMakeBorder(rgb, 0, -height % _STRIDE, 0, -width % _STRIDE, cv2.BORDER_REFLECT)
+    tiles = [
+        [_run_tile(network, np.asarray(padded, np.uint8), top, left, tile) for left in range(0, width, tile)]
+        for top in range(0, height, tile)
+    ]
+    maps = {name: np.block([[part[name] for part in row] for row in tiles]) for name in _MAP_STRIDES}
+    return TissueMaps(**maps | {"outlines": maps["outlines"][:, :height, :width]})
+
+
+def _run_tile(network: bytes, rgb: Rgb, top: int, left: int, tile: int) -> dict[str, Floats]:
+    above, before = min(top, _MARGIN), min(left, _MARGIN)
+    window = rgb[top - above : top + tile + _MARGIN, left - before : left + tile + _MARGIN]
+    outputs = session(network).run(list(_MAP_STRIDES), {"rgb": np.ascontiguousarray(window[None])})
+    return {
+        name: output[0, :, above // step : (above + tile) // step, before // step : (before + tile) // step]
+        for (name, step), output in zip(_MAP_STRIDES.items(), outputs, strict=True)
+    }
+
+
+def sample(maps: Floats, stride: int, points_px: Floats) -> Floats:
+    """Interpolates maps (channels, rows, columns) at points (n, 2), giving (n, channels)."""
+    last = np.array(maps.shape[:0:-1]) - 1
+    position = (points_px / stride - 0.5).clip(0, last)
+    low = position.astype(np.intp)
+    (x0, y0), (x1, y1), (dx, dy) = low.T, np.minimum(low + 1, last).T, (position - low).T
+    upper = maps[:, y0, x0] * (1 - dx) + maps[:, y0, x1] * dx
+    lower = maps[:, y1, x0] * (1 - dx) + maps[:, y1, x1] * dx
+    return np.asarray((upper * (1 - dy) + lower * dy).T)
+
+
+def cell_canvas(rgb: Rgb) -> Rgb:
+    """A cut-out cell centred on white at its own size, since size tells much about a cell."""
+    height, width = rgb.shape[:2]
+    zoom = min(1.0, CELL_SIDE / max(height, width))
+    shift = (CELL_SIDE - zoom * np.array([[width], [height]])) // 2
+    place = np.hstack([zoom * np.eye(2), shift])
+    canvas = cv2.warpAffine(rgb, place, (CELL_SIDE, CELL_SIDE), borderValue=(255, 255, 255))
+    return np.asarray(canvas, np.uint8)
+
+
+def cell_features(network: bytes, rgb: Rgb) -> Floats:
+    """A cut-out cell's learned features, averaged over its eight turns and mirror images."""
+    canvas = cell_canvas(rgb)
+    views = np.stack([np.rot90(side, turns) for side in (canvas, canvas[::-1]) for turns in range(4)])
+    return np.asarray(session(network).run(["features"], {"rgb": views})[0].mean(axis=0))
