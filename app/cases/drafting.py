@@ -1,0 +1,80 @@
+"""Gathers a case into a draft report."""
+
+from datetime import datetime
+
+from app.cases.accounts import read_laboratory
+from app.cases.cases import Case, Field
+from app.cases.database import Database
+from app.cases.decisions import Decisions, Reviewed, kind_title
+from app.cases.fields import read_analysis, read_image, read_origins
+from app.cases.report import FieldLine, Kind, Report, picture_of
+from app.cases.values import TumourFraction
+from models.classes import Verdict
+
+_PICTURES_BY_DEFAULT = 2
+
+
+def pictured_fields(case: Case) -> list[int]:
+    """The pathologist's choice, or else the fields that show the most."""
+    if case.draft.pictured is not None:
+        return [field.id for field in case.fields if field.id in case.draft.pictured]
+
+    def interest(field: Field) -> tuple[bool, bool, int]:
+        decision, summary = field.decisions.on_field, field.summary
+        usable = (
+            decision.kind is not None
+            if decision
+            else bool(summary and summary.verdict is not Verdict.UNASSESSABLE)
+        )
+        return field.decisions.finds_cancer, usable, summary.cells["cancer"] if summary else 0
+
+    return [field.id for field in sorted(case.fields, key=interest, reverse=True)[:_PICTURES_BY_DEFAULT]]
+
+
+def count_tumour(database: Database, case: Case) -> TumourFraction | None:
+    """Counted from per-nucleus verdicts and decisions, over the fields that could be assessed."""
+    reviewed = (
+        Reviewed.of(read_analysis(database, f.result_id), f.decisions) for f in case.fields if f.result_id
+    )
+    counts = [count for count in map(Reviewed.tumour_count, reviewed) if count[1]]
+    if not counts:
+        return None
+    return TumourFraction(
+        tumour=sum(c[0] for c in counts), nuclei=sum(c[1] for c in counts), fields=len(counts)
+    )
+
+
+def draft_report(database: Database, case: Case) -> Report:
+    pictured = pictured_fields(case)
+    return Report(
+        kind=Kind.DRAFT,
+        created=datetime.now().astimezone(),
+        laboratory=read_laboratory(database),
+        accession=case.accession,
+        patient=case.patient,
+        specimen=case.specimen,
+        draft=case.draft,
+        fields=tuple(_line(database, field, field.id in pictured) for field in case.fields),
+        synthetic=any(origin.synthetic for origin in read_origins(database, case.id).values()),
+        note=case.amendment_reason,
+    )
+
+
+def _line(database: Database, field: Field, pictured: bool) -> FieldLine:
+    picture = None
+    if pictured and field.result_id:
+        reviewed = Reviewed.of(read_analysis(database, field.result_id), field.decisions)
+        picture = picture_of(read_image(database, field.id).rgb, reviewed)
+    return FieldLine(
+        name=str(field.number),
+        summary=field.summary,
+        decision=decision_text(field.decisions),
+        picture=picture,
+    )
+
+
+def decision_text(decisions: Decisions) -> str:
+    parts = [kind_title(decisions.on_field.kind)] if decisions.on_field else []
+    if cells := len(decisions.on_cells):
+        parts.append(f"{cells} cell{'s' * (cells != 1)} decided")
+    return "; ".join(parts).capitalize()

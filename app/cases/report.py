@@ -1,0 +1,83 @@
+"""What a report says. `app.reports` lays it out."""
+
+from datetime import datetime
+from enum import StrEnum
+
+import numpy as np
+
+from app.cases.decisions import UNDECIDED, Reviewed
+from app.cases.values import Draft, Laboratory, Patient, Specimen, Value
+from app.overlay import DECIDED_BENIGN, DECIDED_CANCER, outlined, ring
+from models.arrays import Floats, Ints
+from pipeline.images import Rgb, encode_image, resized
+from pipeline.summary import Summary
+
+_PICTURE_PX = 900
+
+
+class Kind(StrEnum):
+    ANALYSIS = "Analysis report"  # from the command line: suggestions only
+    DRAFT = "Draft report"
+    FINAL = "Final report"
+    AMENDMENT = "Amended report"
+    ADDENDUM = "Addendum"
+
+
+class Picture(Value):
+    jpeg: bytes
+    width_um: float | None  # None without a known scale: it then gets no scale bar
+
+
+class FieldLine(Value):
+    name: str
+    summary: Summary | None
+    decision: str = ""
+    picture: Picture | None = None
+    error: str = ""
+
+
+class Signature(Value):
+    name: str
+    time: datetime
+
+
+class Reference(Value):
+    number: int
+    issued: datetime
+
+
+class Report(Value):
+    kind: Kind
+    created: datetime
+    laboratory: Laboratory = Laboratory()
+    accession: str = ""
+    patient: Patient = Patient()
+    specimen: Specimen | None = None
+    draft: Draft = Draft()
+    fields: tuple[FieldLine, ...] = ()
+    synthetic: bool = False
+    number: int = 0
+    signature: Signature | None = None
+    refers_to: Reference | None = None  # the report that this one amends or adds to
+    note: str = ""  # an amendment's reason, or an addendum's text
+
+    @property
+    def is_synthetic(self) -> bool:
+        return self.synthetic or any(line.summary.synthetic for line in self.fields if line.summary)
+
+
+def outlines_and_looks(reviewed: Reviewed) -> tuple[list[Floats], Ints]:
+    """Every outline to draw, with its pen: a decision takes the place of the suggestion."""
+    analysis = reviewed.analysis
+    kinds = np.append(reviewed.decided, list(reviewed.missed.values())).astype(int)
+    suggested = np.append(analysis.cells.outcomes, np.zeros(len(reviewed.missed), int))
+    looks = np.where(kinds == UNDECIDED, suggested, np.where(kinds > 0, DECIDED_CANCER, DECIDED_BENIGN))
+    rings = [ring(x, y, 5 / (analysis.um_per_px or 0.25)) for x, y in reviewed.missed]
+    return analysis.outlines_px + rings, looks
+
+
+def picture_of(rgb: Rgb, reviewed: Reviewed) -> Picture:
+    analysis, zoom = reviewed.analysis, _PICTURE_PX / max(rgb.shape)
+    canvas = outlined(resized(rgb, zoom), *outlines_and_looks(reviewed), zoom)
+    known = analysis.um_per_px if not analysis.scale_assumed else None
+    return Picture(jpeg=encode_image(canvas, ".jpg"), width_um=known * rgb.shape[1] if known else None)

@@ -1,0 +1,89 @@
+"""The tables. A change here needs a migration, and a new REVISION.
+
+Times are ISO text in UTC and structured values are JSON text, so that a row has the same digest
+in SQLite and PostgreSQL. Ids are given out by `trail.Change`, not by the database.
+"""
+
+from typing import Any
+
+from sqlalchemy import Column, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
+
+REVISION = "1"
+metadata = MetaData()
+
+
+def _table(name: str, *columns: Column[Any] | Index) -> Table:
+    return Table(name, metadata, Column("id", Integer, primary_key=True, autoincrement=False), *columns)
+
+
+def _text(name: str, *, unique: bool = False) -> Column[str]:
+    return Column(name, Text, nullable=False, unique=unique)
+
+
+def _number(name: str) -> Column[int]:
+    return Column(name, Integer, nullable=False)
+
+
+def _blob(name: str) -> Column[bytes]:
+    return Column(name, LargeBinary, nullable=False)
+
+
+def _link(name: str, table: str, *, optional: bool = False) -> Column[int]:
+    return Column(name, Integer, ForeignKey(f"{table}.id"), nullable=optional, index=True)
+
+
+accounts = _table(
+    "accounts", _text("login", unique=True), _text("name"), _number("roles"), _text("password_hash")
+)
+laboratory = _table("laboratory", _text("profile"))
+patients = _table("patients", _text("key", unique=True), _text("person"))
+cases = _table(
+    "cases",
+    _text("key", unique=True),
+    _text("accession"),
+    _link("patient_id", "patients", optional=True),
+    _text("specimen"),
+    _text("status"),
+    _text("draft"),
+    _text("amendment_reason"),
+    _text("started"),
+    _number("revision"),  # counts every change to the case, its fields and its decisions
+    _number("priority"),
+    _number("field_count"),
+    _text("search"),
+    Index("ix_cases_priority", "priority", "id"),
+)
+slides = _table("slides", _link("case_id", "cases"), _text("key", unique=True), _text("barcode"))
+images = _table("images", _blob("content"))
+fields = _table(
+    "fields",
+    _text("uid", unique=True),
+    _link("case_id", "cases"),
+    _link("slide_id", "slides", optional=True),
+    _link("image_id", "images"),
+    _number("number"),
+    _text("origin"),
+    _blob("thumbnail"),
+)
+results = _table("results", _link("field_id", "fields"), _text("time"), _text("summary"), _blob("analysis"))
+decisions = _table(
+    "decisions",
+    _link("field_id", "fields"),
+    _link("result_id", "results", optional=True),
+    _link("account_id", "accounts"),
+    _text("time"),
+    _text("decision"),
+)
+viewings = _table("viewings", _link("field_id", "fields"), _link("account_id", "accounts"))
+reports = _table(
+    "reports", _link("case_id", "cases"), _link("account_id", "accounts"), _text("content"), _blob("pdf")
+)
+trail = _table(
+    "trail",
+    _text("time"),
+    _link("account_id", "accounts", optional=True),
+    _link("case_id", "cases", optional=True),
+    _text("action"),
+    _text("rows"),  # the digest of each row that the action wrote
+    _text("hash"),
+)

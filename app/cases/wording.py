@@ -1,0 +1,27 @@
+"""The diagnoses on offer, from a file that a laboratory can edit."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from app.cases.values import Diagnosis, SpecimenType
+from models.errors import InputError
+from resources import FOLDER
+
+FILE_NAME = "wording.toml"
+
+
+def diagnoses(workspace: Path, specimen: SpecimenType) -> list[Diagnosis]:
+    path = workspace / FILE_NAME if (workspace / FILE_NAME).exists() else FOLDER / FILE_NAME
+    section = "core" if specimen is SpecimenType.CORE else "cytology"
+    try:
+        entries = tomllib.loads(path.read_text(encoding="utf-8-sig")).get(section, [])
+        return TypeAdapter(list[Diagnosis]).validate_python(entries)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(
+            f"{path}, [[{section}]], {first['loc'][-1:] and first['loc'][-1]}: {first['msg']}."
+        ) from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read: {error}.") from error

@@ -1,0 +1,84 @@
+"""The folder that holds one bench's settings and, unless a server does, its records."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from platformdirs import user_data_path
+from pydantic import ValidationError
+
+from app.cases.database import Database
+from app.cases.values import Value
+from app.files import write_file
+from models.errors import InputError
+
+SETTINGS_FILE = "bench.json"
+RECORDS_FILE = "records.sqlite"
+
+
+class Calibration(Value):
+    um_per_px: float | None = None
+    flat_field: list[list[list[float]]] | None = None
+
+
+class Bench(Value):
+    """What this computer remembers."""
+
+    database_url: str = ""
+    model: str = "lung-he"
+    camera: str = ""
+    producers: tuple[Path, ...] = ()
+    camera_settings: dict[str, dict[str, float | str]] = {}
+    objectives: tuple[str, ...] = ("20x", "40x", "60x", "100x")
+    objective: str = "40x"
+    calibrations: dict[str, Calibration] = {}
+    file_um_per_px: float | None = None  # the scale last given for image files
+    pedal_key: str = ""
+    last_login: str = ""
+
+    def calibration_key(self, camera_id: str, width: int, height: int) -> str:
+        return f"{camera_id} {width}x{height} {self.objective}"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    folder: Path
+    is_practice: bool = False  # a practice workspace never touches the laboratory's server
+
+    @classmethod
+    def default(cls) -> Self:
+        chosen = os.environ.get("LCDS_WORKSPACE")
+        return cls(
+            Path(chosen).expanduser() if chosen else user_data_path("lcds-workstation", appauthor=False)
+        )
+
+    def read_bench(self) -> Bench:
+        path = self.folder / SETTINGS_FILE
+        try:
+            return (
+                Bench.model_validate_json(path.read_text(encoding="utf-8-sig")) if path.exists() else Bench()
+            )
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(
+                f"{path} is not valid: {' '.join(map(str, first['loc']))} {first['msg']}."
+            ) from None
+        except (OSError, UnicodeDecodeError) as error:
+            raise InputError(f"{path} cannot be read: {error}.") from error
+
+    def save_bench(self, bench: Bench) -> None:
+        write_file(self.folder / SETTINGS_FILE, bench.model_dump_json(indent=1).encode(), private=True)
+
+    def open_database(self) -> Database:
+        url = (
+            "" if self.is_practice else os.environ.get("LCDS_DATABASE_URL") or self.read_bench().database_url
+        )
+        records = self.folder / RECORDS_FILE
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not url and not records.exists():
+                records.touch(mode=0o600)
+        except OSError as error:
+            raise InputError(f"The workspace {self.folder} cannot be written: {error.strerror}.") from error
+        return Database(url or records)
