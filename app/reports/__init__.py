@@ -1,0 +1,1 @@
+"""Lays reports out as PDF, and prints them."""

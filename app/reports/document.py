@@ -1,0 +1,107 @@
+"""Fills the report template, giving a rich-text document with its pictures."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import jinja2
+from PySide6.QtCore import QRectF, QSize, Qt, QUrl
+from PySide6.QtGui import QImage, QPainter, QTextDocument
+
+from app.cases.report import FieldLine, Kind, Picture, Report
+from app.overlay import DECIDED_CANCER, PENS, scale_bar, swatch
+from app.qt import qimage
+from app.reports.fonts import report_font
+from models.classes import Outcome, Verdict
+from pipeline.summary import NOT_A_DEVICE, VERDICT_TITLES
+from resources import FOLDER
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_LOGO_BOX = QSize(300, 120)
+
+
+def day(value: date | None) -> str:
+    """With the month in letters, so that it reads the same in every country."""
+    return f"{value.day} {_MONTHS[value.month - 1]} {value.year}" if value else ""
+
+
+def moment(value: datetime) -> str:
+    return f"{day(value)} at {value:%H:%M} {value.tzname()}"
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(FOLDER), autoescape=True, undefined=jinja2.StrictUndefined
+)
+_templates.filters |= {"day": day, "moment": moment}
+
+
+@dataclass(frozen=True)
+class _Figure:
+    name: str
+    line: FieldLine
+    width: int
+    height: int
+
+
+def build_document(report: Report, width_px: int) -> QTextDocument:
+    images: dict[str, QImage] = {f"pen{int(look)}": qimage(swatch(look, 72)) for look in PENS}
+    box = QSize(width_px // 2 - 14, 480 if report.specimen else 520)
+    figures = []
+    for number, line in enumerate(report.fields):
+        if line.picture:
+            image = images[f"field{number}"] = _with_scale_bar(line.picture)
+            size = image.size().scaled(box, Qt.AspectRatioMode.KeepAspectRatio)
+            figures.append(_Figure(f"field{number}", line, size.width(), size.height()))
+    logo = None
+    if report.laboratory.logo:
+        images["logo"] = QImage.fromData(report.laboratory.logo)
+        size = images["logo"].size().scaled(_LOGO_BOX, Qt.AspectRatioMode.KeepAspectRatio)
+        logo = {"width": size.width(), "height": size.height()}
+    document = QTextDocument()
+    document.setDefaultFont(report_font(24))
+    document.setUseDesignMetrics(True)
+    document.setDocumentMargin(0)
+    document.setUndoRedoEnabled(False)
+    for name, image in images.items():
+        document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+    document.setHtml(_html(report, figures, logo))
+    return document
+
+
+def _html(report: Report, figures: list[_Figure], logo: dict[str, int] | None) -> str:
+    summaries = [line.summary for line in report.fields if line.summary]
+    verdicts = Counter(summary.verdict for summary in summaries)
+    order = Verdict.CANCER, Verdict.REVIEW, Verdict.NORMAL, Verdict.UNASSESSABLE
+    unread = [("Not read", count)] if (count := len(report.fields) - len(summaries)) else []
+    decided = any("decided" in figure.line.decision for figure in figures)
+    return _templates.get_template("report.html").render(
+        report=report,
+        Kind=Kind,
+        figures=figures,
+        logo=logo,
+        pens=[(int(look), pen) for look, pen in PENS.items() if look < DECIDED_CANCER or decided],
+        verdicts=[(VERDICT_TITLES[verdict], verdicts[verdict]) for verdict in order] + unread,
+        totals=[sum(summary.counts[outcome] for summary in summaries) for outcome in Outcome],
+        models={summary.model: summary.limits for summary in summaries},
+        synthetic=report.is_synthetic,
+        not_a_device=NOT_A_DEVICE,
+    )
+
+
+def _with_scale_bar(picture: Picture) -> QImage:
+    image = QImage.fromData(picture.jpeg)
+    label, length = "scale unknown", 0.0
+    if picture.width_um:
+        bar_um = scale_bar(picture.width_um)
+        label, length = f"{bar_um:g} µm", bar_um / picture.width_um * image.width()
+    with QPainter(image) as painter:
+        painter.setFont(report_font(28, bold=True))
+        width = max(length, painter.fontMetrics().horizontalAdvance(label)) + 24
+        plate = QRectF(12, image.height() - 68, width, 56)
+        painter.fillRect(plate, Qt.GlobalColor.white)
+        painter.fillRect(
+            QRectF(plate.center().x() - length / 2, plate.bottom() - 15, length, 8), Qt.GlobalColor.black
+        )
+        painter.setPen(Qt.GlobalColor.black)
+        painter.drawText(plate.adjusted(0, 0, 0, -14 if length else 0), Qt.AlignmentFlag.AlignCenter, label)
+    return image
