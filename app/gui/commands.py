@@ -1,0 +1,59 @@
+"""Menu commands, each with its key and the condition under which it applies."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from app.gui.keys import Keys
+
+MENUS = ("&Case", "&View", "&Microscope", "&Review", "&Settings", "&Help")
+
+
+class Commands:
+    def __init__(self, window: QMainWindow, keys: Keys) -> None:
+        self._window, self._keys = window, keys
+        self.menus: dict[str, QMenu] = {title[1:]: window.menuBar().addMenu(title) for title in MENUS}
+        self.by_title: dict[str, QAction] = {}
+        self._conditions: list[tuple[QAction, Callable[[], object]]] = []
+
+    def add(
+        self,
+        menu: str,
+        title: str,
+        key: str,
+        run: Callable[[], object],
+        when: Callable[[], object] = lambda: True,
+        *,
+        checked: bool | None = None,
+        repeats: bool = False,
+    ) -> QAction:
+        """Keys with Ctrl are Qt's to handle. The rest go through `Keys`, which knows a scanner."""
+        action = QAction(
+            title, self._window, checkable=checked is not None, checked=bool(checked), autoRepeat=repeats
+        )
+        action.setIconText(title.removesuffix("…"))
+        action.setData(key)
+        action.triggered.connect(lambda: run())
+        if key.startswith("Ctrl"):
+            action.setShortcut(QKeySequence(key))
+        elif key:
+            action.setText(f"{title}\t{key_title(key)}")
+            self._keys.shortcuts.append((key, action))
+        action.setToolTip(f"{action.iconText()} ({key_title(key)})" if key else action.iconText())
+        self.menus[menu].addAction(action)
+        self.by_title[action.iconText()] = action
+        self._conditions.append((action, when))
+        return action
+
+    def separate(self, menu: str) -> None:
+        self.menus[menu].addSeparator()
+
+    def refresh(self) -> None:
+        """Nothing applies while the window is locked."""
+        for action, when in self._conditions:
+            action.setEnabled(self._keys.enabled and bool(when()))
+
+
+def key_title(key: str) -> str:
+    return QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")

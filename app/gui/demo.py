@@ -1,0 +1,89 @@
+"""Sets the window up for practice: an account, a case and a slide under the virtual microscope."""
+
+from functools import partial
+
+from app.cases import accounts, cases
+from app.cases.accounts import ANYONE, Actor
+from app.cases.database import Database
+from app.cases.values import Laboratory, Patient, Specimen
+from app.gui.dialogs.form import Form
+from app.gui.widgets import VERDICT_COLOURS, tool
+from app.gui.window import Window
+from app.practice import slides
+from app.practice.slides import Slide
+from hardware.virtual import Stage
+from models.classes import Verdict
+
+PASSWORD = "practice"
+ACCESSION = "PRACTICE-1"
+
+
+def begin_practice(window: Window, *, synthetic: bool) -> None:
+    session = window.session
+
+    def signed_in(actor: Actor) -> None:
+        session.sign_in(actor)
+        session.open_barcode(ACCESSION)
+
+    def offer_download() -> None:
+        intro = (
+            "This fetches 3 MB from github.com: a real needle biopsy of "
+            f"squamous cell carcinoma. {slides.CREDIT}"
+        )
+        form = Form(window, session, "Real practice slide", intro, "Download")
+        form.on_submit = partial(_download, window, form)
+        form.open()
+
+    session.records.run(partial(_set_up, session.database), signed_in)
+    session.viewing.run(
+        lambda: (not synthetic and slides.real_slide()) or slides.drawn_slide(),
+        partial(_put_on_stage, window),
+    )
+    action = window.commands.add(
+        "Help", "Get the real practice slide…", "", offer_download, lambda: window.bench.microscope.synthetic
+    )
+    button = tool(action)
+    window.patient_bar.after.insertWidget(0, button)
+    action.enabledChanged.connect(button.setVisible)
+    window.bench.live_view.canvas.show_message("Preparing the practice slide…")
+
+
+def _set_up(database: Database) -> Actor:
+    lab = Laboratory(name="Practice laboratory", address="Nothing made here is kept.")
+    actor = accounts.set_up(database, lab, "practice", "Practice user", ANYONE, PASSWORD)
+    case = cases.read_case(database, cases.open_barcode(actor, ACCESSION)[0])
+    cases.save_details(actor, case, Patient(identifier="PRACTICE", name="Practice patient"), Specimen())
+    return actor
+
+
+def _put_on_stage(window: Window, slide: Slide) -> None:
+    window.session.use_model(slide.model)
+    window.bench.microscope.use_stage(
+        Stage(slide.rgb, *slide.view), slide.um_per_px, synthetic=slide.synthetic
+    )
+    window.patient_bar.practice.set(
+        "SYNTHETIC slide, drawn by code" if slide.synthetic else "Practice: nothing is kept",
+        VERDICT_COLOURS[Verdict.REVIEW],
+    )
+    if not slide.synthetic:
+        window.bench.live_view.camera_name.setText(f"Virtual microscope. Slide: {slides.CREDIT}")
+    window.session.remark.emit(
+        "Drag the picture or use the arrow keys to move the slide. Space captures a field. F1 lists the keys."
+    )
+    window.commands.refresh()
+
+
+def _download(window: Window, form: Form) -> None:
+    def arrived(slide: Slide | None) -> None:
+        if slide:
+            _put_on_stage(window, slide)
+            window.session.open_barcode("PRACTICE-2")  # real and drawn fields do not share a case
+
+    def fetch() -> Slide | None:
+        slides.download(keep_going=lambda: not lane.closed)
+        return slides.real_slide()
+
+    lane = window.session.lane()
+    lane.run(fetch, arrived)
+    window.session.remark.emit("Downloading the practice slide. It goes on the stage when it has arrived.")
+    form.accept()

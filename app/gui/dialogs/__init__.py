@@ -1,0 +1,1 @@
+"""Dialogs. They are opened without blocking, so that the idle lock can hide them."""

@@ -1,0 +1,151 @@
+"""Choosing a camera, and the two calibration steps."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QLineEdit, QWidget
+
+from app.cameras import find_cameras
+from app.gui.dialogs.form import Form, read_number
+from app.gui.live.frames import LiveFrame
+from app.gui.live.microscope import Microscope
+from app.gui.session import Session
+from hardware.calibration import CalibrationError, FlatField, micrometer_scale
+from hardware.camera import CameraInfo
+from hardware.virtual import Stage
+from models.errors import InputError
+from pipeline.images import SUFFIXES, Rgb, read_image
+
+IMAGE_FILTER = f"Images ({' '.join(f'*{s} *{s.upper()}' for s in SUFFIXES)})"
+_FOLDER, _VIRTUAL = (
+    "A folder that the camera's own software saves into…",
+    "A virtual microscope over an image file…",
+)
+
+
+class ChooseCamera(Form):
+    def __init__(self, parent: QWidget, session: Session, microscope: Microscope) -> None:
+        super().__init__(parent, session, "Camera", "Looking for cameras…", "Use")
+        self._microscope = microscope
+        self._found: list[CameraInfo] = []
+        self.camera = self.choice("Camera", [_FOLDER, _VIRTUAL])
+        self.scale = self.line("Micrometres per pixel", hint="of the image file")
+        self.camera.currentTextChanged.connect(
+            lambda text: self.rows.setRowVisible(self.scale, text == _VIRTUAL)
+        )
+        self.rows.setRowVisible(self.scale, False)
+        session.viewing.run(partial(find_cameras, session.bench), self._show)
+
+    def _show(self, found: list[CameraInfo]) -> None:
+        if self._is_open:
+            self._found = found
+            self.intro.setText(
+                "The camera is remembered, and opened at each start."
+                if found
+                else "No camera was found. Run “lcds doctor” in a terminal to see what may be missing."
+            )
+            self.camera.insertItems(0, [f"{camera.name} ({camera.kind})" for camera in found])
+            self.camera.setCurrentIndex(0)
+
+    def submit(self) -> None:
+        if (place := self.camera.currentIndex()) < len(self._found):
+            self._microscope.use_camera(self._found[place].id)
+        elif self.camera.currentText() == _FOLDER:
+            if not (folder := QFileDialog.getExistingDirectory(self, "Folder to watch")):
+                return
+            self._microscope.use_camera(f"folder:{folder}")
+        else:
+            scale, microscope = read_number(self.scale, "scale"), self._microscope
+            if not (
+                file := QFileDialog.getOpenFileName(self, "Image to put on the stage", filter=IMAGE_FILTER)[0]
+            ):
+                return
+            self.session.viewing.run(
+                lambda: Stage(read_image(Path(file)), 1600, 1200),
+                lambda stage: microscope.use_stage(stage, scale),
+            )
+        self.accept()
+
+
+class _Calibrate(Form):
+    """The live picture goes on behind it."""
+
+    def __init__(
+        self, parent: QWidget, session: Session, microscope: Microscope, title: str, steps: str, verb: str
+    ) -> None:
+        super().__init__(parent, session, f"{title}: {session.bench.objective} objective", steps, verb)
+        self._microscope = microscope
+
+    def picture(self) -> LiveFrame:
+        if not self._microscope.live:
+            raise InputError("There is no picture from the camera.")
+        return self._microscope.live
+
+    def store(self, live: LiveFrame, **measured: Any) -> None:
+        if self._is_open:
+            bench = self.session.bench
+            key = bench.calibration_key(live.frame.camera.id, *live.rgb.shape[1::-1])
+            self.session.remember(
+                calibrations=bench.calibrations | {key: live.calibration.model_copy(update=measured)}
+            )
+            self.session.remark.emit("The calibration is saved, for this camera, picture size and objective.")
+            self.accept()
+
+
+class CalibrateScale(_Calibrate):
+    def __init__(self, parent: QWidget, session: Session, microscope: Microscope) -> None:
+        steps = (
+            "1. Put a stage micrometer under this objective, and focus on its lines.\n2. Press "
+            "Measure, then Save.\n\nIf you know the scale already, type it instead."
+        )
+        super().__init__(parent, session, microscope, "Scale", steps, "Save")
+        self.division: QLineEdit = self.line("Smallest division, in µm", "10")
+        self.scale = self.line("Micrometres per pixel")
+        self.measure = self.buttons.addButton("&Measure", QDialogButtonBox.ButtonRole.ActionRole)
+        self.measure.clicked.connect(lambda: self.attempt(self._measure))
+
+    def _measure(self) -> None:
+        division = read_number(self.division, "division") or 10.0
+        self.session.viewing.run(partial(_scale, self.picture().rgb, division), self._measured, self.refuse)
+
+    def _measured(self, um_per_px: float) -> None:
+        if self._is_open:
+            self.error.set("")
+            self.scale.setText(f"{um_per_px:.4g}")
+            self.ok.setFocus()
+
+    def submit(self) -> None:
+        if not (scale := read_number(self.scale, "scale")):
+            raise InputError("Press Measure first, or type the scale.")
+        self.store(self.picture(), um_per_px=scale)
+
+
+class CalibrateColour(_Calibrate):
+    def __init__(self, parent: QWidget, session: Session, microscope: Microscope) -> None:
+        steps = (
+            "1. Focus on the tissue, with the lamp as you use it.\n2. Move to clean, "
+            "empty glass on the same slide.\n3. Press Measure.\n\nThis makes the glass an "
+            "even white. Uncorrected pictures are still kept."
+        )
+        super().__init__(parent, session, microscope, "White balance and shading", steps, "Measure")
+
+    def submit(self) -> None:
+        live = self.picture()
+        self.session.viewing.run(
+            partial(_gains, live.frame.rgb), lambda gains: self.store(live, flat_field=gains), self.refuse
+        )
+
+
+def _scale(rgb: Rgb, division_um: float) -> float:
+    try:
+        return micrometer_scale(rgb, division_um)
+    except CalibrationError as error:
+        raise InputError(str(error)) from error
+
+
+def _gains(rgb: Rgb) -> Any:
+    try:
+        return FlatField.from_blank(rgb).gains.astype(float).round(3).tolist()
+    except CalibrationError as error:
+        raise InputError(str(error)) from error

@@ -1,0 +1,212 @@
+"""Writing and signing a report, beside a preview of it. The draft is saved as it is typed."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+
+from app.cases import cases, signing, wording
+from app.cases.accounts import Role
+from app.cases.cases import Case
+from app.cases.database import Database
+from app.cases.drafting import count_tumour, draft_report, pictured_fields
+from app.cases.errors import Conflict
+from app.cases.values import Diagnosis, Draft, Finding, TumourFraction
+from app.gui.dialogs.form import Form
+from app.gui.dialogs.preview import Preview, rendered
+from app.gui.session import Session
+from app.gui.tasks import Latest
+from app.gui.widgets import having, label
+from app.reports.pdf import render_pdf
+from models.errors import InputError
+
+_OWN_WORDS = "Another diagnosis, in my own words"
+
+
+class DraftReport(Form):
+    def __init__(
+        self, parent: QWidget, session: Session, case: Case, on_signed: Callable[[], object]
+    ) -> None:
+        super().__init__(parent, session, "Report", f"The report on {case.title}.", "Sign")
+        self._case, self._saved, self._on_signed = case, case.draft, on_signed
+        self._previewed: Case | None = None
+        self._counted: TumourFraction | None = None
+        self._given_up: Draft | None = None
+        self._pictured = case.draft.pictured
+        self._may_write = session.has_role(Role.PATHOLOGIST)
+        self._offered = wording.diagnoses(session.workspace.folder, case.specimen.type)
+        self._previews = Latest(session.viewing)
+        self._typing = QTimer(self, singleShot=True, interval=500)
+        self._typing.timeout.connect(lambda: self.attempt(self._save))
+        self._build(case.draft)
+        session.case_changed.connect(self._on_case)
+        self._on_case()
+
+    def _build(self, draft: Draft) -> None:
+        self.rows.setRowWrapPolicy(self.rows.RowWrapPolicy.WrapAllRows)
+        self.rows.setVerticalSpacing(3)
+        own = draft.diagnosis if draft.diagnosis and draft.diagnosis not in self._offered else None
+        current = _OWN_WORDS if own else draft.diagnosis.wording if draft.diagnosis else ""
+        self.diagnosis = self.choice(
+            "Diagnosis", ["", *(offer.wording for offer in self._offered), _OWN_WORDS], current
+        )
+        self.own_words = self.line(
+            "", own.wording if own else "", "such as carcinoid tumour, metastasis or granuloma"
+        )
+        self.description = self.text("Microscopic description", draft.description)
+        self.comment = self.text("Comment", draft.comment)
+        self.limitations = self.line("Limits of the specimen", draft.limitations)
+        self.pictures = self.add(
+            "Fields to picture",
+            having(QListWidget(), flow=QListWidget.Flow.LeftToRight, isWrapping=True, maximumHeight=48),
+        )
+        chosen = pictured_fields(self._case)
+        for field in self._case.fields:
+            item = QListWidgetItem(f"{field.number}  ", self.pictures)
+            item.setData(Qt.ItemDataRole.UserRole, field.id)
+            item.setCheckState(Qt.CheckState.Checked if field.id in chosen else Qt.CheckState.Unchecked)
+        self.fraction, self.obstacles = (
+            having(QCheckBox("Counting tumour nuclei…"), enabled=False),
+            label(wrap=True, bold=True),
+        )
+        self.rows.addRow(self.fraction)
+        self.rows.addRow(self.obstacles)
+        self.password = self.secret("Your password, to sign")
+        self.password.setPlaceholderText("practice" * self.session.workspace.is_practice)
+        self.preview = self.put_beside(Preview(self.session))
+        self.buttons.setStandardButtons(QDialogButtonBox.StandardButton.Close)
+        self.save_pdf = self.buttons.addButton("Save draft as PDF…", QDialogButtonBox.ButtonRole.ActionRole)
+        self.save_pdf.clicked.connect(lambda: self.preview.ask_to_save(f"{self._case.accession} draft"))
+        editors = (
+            self.diagnosis,
+            self.own_words,
+            self.description,
+            self.comment,
+            self.limitations,
+            self.pictures,
+            self.password,
+        )
+        for editor in editors:
+            editor.setEnabled(self._may_write)
+        for changed in (
+            self.diagnosis.currentIndexChanged,
+            self.fraction.clicked,
+            *(box.textChanged for box in editors[1:5]),
+        ):
+            changed.connect(self._edited)
+        self.pictures.itemChanged.connect(self._choose_pictures)
+        self.rows.setRowVisible(self.own_words, bool(own))
+
+    def _read(self) -> Draft:
+        place = self.diagnosis.currentIndex()
+        diagnosis = [None, *self._offered, Diagnosis(wording=self.own_words.text(), finding=Finding.OTHER)][
+            place
+        ]
+        confirmed = self._counted if self.fraction.isChecked() else None
+        return Draft(
+            diagnosis=diagnosis,
+            description=self.description.toPlainText(),
+            comment=self.comment.toPlainText(),
+            limitations=self.limitations.text(),
+            pictured=self._pictured,
+            fraction=confirmed if self.fraction.isEnabled() else self._saved.fraction,
+        )
+
+    def _choose_pictures(self) -> None:
+        items = map(self.pictures.item, range(self.pictures.count()))
+        self._pictured = tuple(
+            i.data(Qt.ItemDataRole.UserRole) for i in items if i.checkState() is Qt.CheckState.Checked
+        )
+        self._edited()
+
+    def _edited(self) -> None:
+        self.rows.setRowVisible(self.own_words, self.diagnosis.currentText() == _OWN_WORDS)
+        self.ok.setEnabled(False)
+        self._typing.start()
+
+    def _save(self) -> None:
+        seen, self._saved = self._saved, self._read()
+        self.error.set("")
+        self.session.act(
+            partial(cases.save_draft, case_id=self._case.id, seen=seen, draft=self._saved),
+            failed=partial(self._not_saved, seen),
+        )
+
+    def _not_saved(self, seen: Draft, error: InputError) -> None:
+        self._saved = seen
+        if self._is_open and isinstance(error, Conflict):
+            self.session.records.run(
+                partial(cases.read_case, self.session.database, self._case.id), self._adopt
+            )
+            error = InputError(
+                "Someone else has changed the draft; theirs is in the preview. "
+                "If you go on typing, yours replaces it."
+            )
+        self.refuse(error)
+
+    def _adopt(self, case: Case) -> None:
+        self._saved = case.draft
+
+    def _on_case(self) -> None:
+        case = self.session.case
+        if not self._is_open or not case or case.id != self._case.id:
+            return
+        self._case = case
+        self._offer_signing()
+        if not self._previewed or case.revision != self._previewed.revision:
+            work = partial(_prepare, self.session.database, case, self.devicePixelRatioF())
+            self._previews.run(work, partial(self._show, case), self.refuse)
+
+    def _show(self, case: Case, prepared: tuple[bytes, list[QImage], TumourFraction | None]) -> None:
+        if not self._is_open:
+            return
+        self._previewed, counted = case, prepared[2]
+        self.preview.show_pdf(*prepared[:2])
+        if counted != self._counted or not self.fraction.isEnabled():
+            self._counted = counted
+            self.fraction.setText(
+                f"Confirm tumour nuclei: {counted}" if counted else "No nuclei were counted."
+            )
+            self.fraction.setEnabled(self._may_write)
+            self.fraction.setChecked(bool(counted) and counted == case.draft.fraction)
+            if case.draft.fraction not in (None, counted) and self._may_write:
+                self._edited()  # the confirmation was of another count
+        self._offer_signing()
+
+    def _offer_signing(self) -> None:
+        """Only what the preview shows can be signed."""
+        case, actor = self._case, self.session.actor
+        obstacles = signing.obstacles(case, actor.account) if actor else []
+        self.obstacles.setText(" ".join(["Before signing:", *obstacles]) if obstacles else "")
+        current = self._previewed and self._previewed.revision == case.revision and case.draft == self._saved
+        self.ok.setEnabled(bool(current) and not obstacles and not self._typing.isActive())
+
+    def submit(self) -> None:
+        if self._previewed:
+            on_signed = self._on_signed
+            self.act(
+                partial(signing.sign, seen=self._previewed, password=self.password.text(), render=render_pdf),
+                lambda _: on_signed(),
+            )
+
+    def reject(self) -> None:
+        """Closes only once the draft is saved. If that fails, closing a second time gives it up."""
+        self._typing.stop()
+        self.attempt(self._save_and_close)
+
+    def _save_and_close(self) -> None:
+        draft = self._read() if self._may_write else self._saved
+        if draft in (self._saved, self._given_up):
+            self.done(0)
+        else:
+            self._given_up = draft
+            self.act(partial(cases.save_draft, case_id=self._case.id, seen=self._saved, draft=draft))
+
+
+def _prepare(
+    database: Database, case: Case, density: float
+) -> tuple[bytes, list[QImage], TumourFraction | None]:
+    pdf = render_pdf(draft_report(database, case))
+    return pdf, rendered(pdf, density), count_tumour(database, case)

@@ -1,0 +1,135 @@
+"""A dialog of labelled boxes that stays open, with what was typed, until its work has succeeded."""
+
+import math
+from collections.abc import Callable
+from datetime import date
+from typing import TypeVar
+
+from PySide6.QtCore import QMargins, QSize, Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from app.cases.accounts import Actor
+from app.cases.values import MAX_LINE
+from app.gui.session import Session
+from app.gui.widgets import VERDICT_COLOURS, Chip, column, having, label, row
+from models.classes import Verdict
+from models.errors import InputError
+
+T = TypeVar("T")
+Editor = TypeVar("Editor", bound=QWidget)
+
+
+class Form(QDialog):
+    def __init__(
+        self, parent: QWidget, session: Session, title: str, intro: str = "", verb: str = "Save"
+    ) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(480)
+        self.intro, self.rows, self.error = label(intro, wrap=True), QFormLayout(), Chip(wrap=True)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.ok = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.ok.setDefault(True)
+        self.buttons.accepted.connect(lambda: self.attempt(self.on_submit))
+        self.buttons.rejected.connect(self.reject)
+        self._columns = row(
+            column(self.intro, self.rows, self.error, self.buttons, spacing=10), margin=14, spacing=14
+        )
+        self.setLayout(self._columns)
+        self.intro.setVisible(bool(intro))
+        self.on_submit: Callable[[], object] = self.submit
+        self._is_open = True
+
+    def submit(self) -> None:
+        """Reads the boxes and starts the work. An InputError is shown in the dialog."""
+
+    def add(self, title: str, editor: Editor) -> Editor:
+        self.rows.addRow(title, editor)
+        if self.rows.rowCount() == 1:
+            editor.setFocus()
+        return editor
+
+    def put_beside(self, preview: Editor) -> Editor:
+        self._columns.addWidget(preview)
+        self.resize(
+            self.screen().availableSize().shrunkBy(QMargins(30, 30, 30, 30)).boundedTo(QSize(1280, 1000))
+        )
+        return preview
+
+    def line(self, title: str, text: str = "", hint: str = "") -> QLineEdit:
+        return self.add(title, QLineEdit(text, placeholderText=hint, maxLength=MAX_LINE))
+
+    def secret(self, title: str) -> QLineEdit:
+        return self.add(title, QLineEdit(echoMode=QLineEdit.EchoMode.Password))
+
+    def text(self, title: str, text: str = "") -> QPlainTextEdit:
+        return self.add(title, having(QPlainTextEdit(text), tabChangesFocus=True, maximumHeight=110))
+
+    def choice(self, title: str, options: list[str], current: str = "") -> QComboBox:
+        box = QComboBox()
+        box.addItems(options)
+        box.setCurrentText(current)
+        return self.add(title, box)
+
+    def act(self, work: Callable[[Actor], T], then: Callable[[T], object] | None = None) -> None:
+        """Changes the records, then closes."""
+
+        def succeeded(result: T) -> None:
+            if self._is_open:
+                self.accept()
+            if then:
+                then(result)
+
+        self.ok.setEnabled(False)
+        self.session.act(work, succeeded, self.refuse)
+
+    def refuse(self, error: InputError) -> None:
+        if not self._is_open:
+            self.session.report(error)
+            return
+        self.ok.setEnabled(True)
+        self.error.set(str(error), VERDICT_COLOURS[Verdict.CANCER])
+
+    def done(self, result: int) -> None:
+        self._is_open = False
+        super().done(result)
+
+    def attempt(self, step: Callable[[], object]) -> None:
+        try:
+            step()
+        except InputError as error:
+            self.refuse(error)
+
+
+def read_date(box: QLineEdit, what: str) -> date | None:
+    """Year first, since 01/02 is a different day in different countries."""
+    text = box.text().strip()
+    if not text:
+        return None
+    try:
+        year, month, day = map(int, text.replace("/", "-").replace(".", "-").split("-"))
+        if date(1890, 1, 1) <= (found := date(year, month, day)) <= date.today():  # noqa: DTZ011
+            return found
+    except (ValueError, OverflowError):
+        pass
+    raise InputError(f"Write the {what} as year-month-day, such as 1961-04-23. It cannot be in the future.")
+
+
+def read_number(box: QLineEdit, what: str) -> float | None:
+    text = box.text().strip().replace(",", ".")
+    try:
+        if not text or 0 < float(text) < math.inf:
+            return float(text) if text else None
+    except ValueError:
+        pass
+    raise InputError(f"The {what} should be a number above zero, such as 0.25.")

@@ -1,0 +1,54 @@
+"""Shows the pages of a PDF, and saves it."""
+
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPalette, QPixmap
+from PySide6.QtWidgets import QFileDialog, QLabel, QScrollArea
+
+from app.files import write_file
+from app.gui.session import Session
+from app.gui.widgets import column, having, panel
+from app.qt import qimage
+from app.reports.pages import page_images
+
+_DOTS_PER_INCH = 82
+_MOST_PAGES = 60
+
+
+def rendered(pdf: bytes, density: float) -> list[QImage]:
+    """For a worker thread."""
+    return [qimage(page) for page in list(islice(page_images(pdf, _DOTS_PER_INCH * density), _MOST_PAGES))]
+
+
+class Preview(QScrollArea):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        having(self, alignment=Qt.AlignmentFlag.AlignHCenter, accessibleName="Report preview")
+        self._session = session
+        self.pdf: bytes | None = None
+        self.setBackgroundRole(QPalette.ColorRole.Dark)
+        self.setMinimumWidth(round(8.5 * _DOTS_PER_INCH) + 40)
+
+    def show_pdf(self, pdf: bytes, pages: list[QImage]) -> None:
+        self.pdf, scrolled, sheets = pdf, self.verticalScrollBar().value(), []
+        for page in pages:
+            page.setDevicePixelRatio(self.devicePixelRatioF())
+            sheets.append(QLabel(pixmap=QPixmap.fromImage(page)))
+        self.setWidget(panel(column(*sheets, margin=8, spacing=8)))
+        self.verticalScrollBar().setValue(scrolled)
+
+    def ask_to_save(self, name: str) -> None:
+        suggestion = "".join(c if c.isalnum() else "-" for c in name[:80]) + ".pdf"
+        if file := QFileDialog.getSaveFileName(self, "Save the report", suggestion, "PDF (*.pdf)")[0]:
+            self.save(Path(file))
+
+    def save(self, path: Path) -> None:
+        session = self._session
+        if self.pdf:
+            session.records.run(
+                partial(write_file, path, self.pdf, private=True),
+                lambda _: session.remark.emit(f"Saved {path.name}."),
+            )

@@ -1,0 +1,162 @@
+"""The laboratory's letterhead, its accounts, and this bench's own settings."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QKeySequenceEdit, QSpinBox, QWidget
+
+from app.cases import accounts
+from app.cases.accounts import Account, Actor, Role
+from app.cases.values import Laboratory
+from app.gui.dialogs.camera_forms import IMAGE_FILTER
+from app.gui.dialogs.form import Form
+from app.gui.session import Session
+from app.gui.widgets import button, label, panel, row
+from models.errors import InputError
+from pipeline.catalog import shipped_names
+from pipeline.images import encode_image, read_image, resized
+
+
+class LaboratoryForm(Form):
+    def __init__(self, parent: QWidget, session: Session, lab: Laboratory) -> None:
+        super().__init__(parent, session, "Laboratory", "The name, address and logo head every report.")
+        self._logo, self._has_logo = lab.logo, label("Chosen" if lab.logo else "None")
+        self.name, self.address = self.line("Name", lab.name), self.text("Address", lab.address)
+        choose, remove = (
+            button("Choose…", lambda: self.attempt(self._choose_logo)),
+            button("Remove", lambda: self._set_logo(None)),
+        )
+        self.add("Logo", panel(row(self._has_logo, None, choose, remove)))
+        self.paper = self.choice("Paper", ["A4", "Letter"], lab.paper)
+        self.minutes = self.add(
+            "Lock when idle for",
+            QSpinBox(minimum=1, maximum=120, value=lab.lock_after_minutes, suffix=" minutes"),
+        )
+
+    def _choose_logo(self) -> None:
+        if file := QFileDialog.getOpenFileName(self, "Logo", filter=IMAGE_FILTER)[0]:
+            rgb = read_image(Path(file))
+            self._set_logo(encode_image(resized(rgb, min(1, 600 / max(rgb.shape))), ".png"))
+
+    def _set_logo(self, logo: bytes | None) -> None:
+        self._logo = logo
+        self._has_logo.setText("Chosen" if logo else "None")
+
+    def submit(self) -> None:
+        lab = Laboratory(
+            name=self.name.text(),
+            address=self.address.toPlainText(),
+            logo=self._logo,
+            paper="A4" if self.paper.currentIndex() == 0 else "Letter",
+            lock_after_minutes=self.minutes.value(),
+        )
+        session = self.session
+        self.act(partial(accounts.save_laboratory, lab=lab), lambda _: session.actor_changed.emit())
+
+
+class AccountsForm(Form):
+    def __init__(self, parent: QWidget, session: Session, known: list[Account]) -> None:
+        super().__init__(
+            parent, session, "Accounts", "An account with no role is closed. Its name stays on what it did."
+        )
+        self._known = [None, *known]
+        self.account = self.choice(
+            "Account", ["A new account", *(f"{a.name} ({a.login}): {a.roles.title}" for a in known)]
+        )
+        self.name, self.login, self.password = (
+            self.line("Full name"),
+            self.line("User name"),
+            self.secret("Password"),
+        )
+        self.roles = {
+            role: self.add("Roles" * (role is Role.TECHNICIAN), QCheckBox(role.title.capitalize()))
+            for role in Role
+        }
+        self.account.currentIndexChanged.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        account = self._known[self.account.currentIndex()]
+        for box, text in (
+            (self.name, account.name if account else ""),
+            (self.login, account.login if account else ""),
+        ):
+            box.setText(text)
+            box.setEnabled(not account)
+        self.password.setPlaceholderText("leave empty to keep it" if account else "")
+        for role, check in self.roles.items():
+            check.setChecked(role in (account.roles if account else Role.TECHNICIAN))
+
+    def submit(self) -> None:
+        account, password = self._known[self.account.currentIndex()], self.password.text()
+        roles = Role(sum(role for role, check in self.roles.items() if check.isChecked()))
+        if not account:
+            self.act(
+                partial(
+                    accounts.add_account,
+                    login=self.login.text(),
+                    name=self.name.text(),
+                    roles=roles,
+                    password=password,
+                )
+            )
+            return
+
+        def change(actor: Actor) -> None:
+            if password:
+                accounts.set_password(actor, account, password)
+            if roles != account.roles:
+                accounts.set_roles(actor, account, roles)
+
+        self.act(change)
+
+
+class PasswordForm(Form):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "Change your password")
+        self.old, self.new, self.again = (
+            self.secret(title) for title in ("Password now", "New password", "New password again")
+        )
+
+    def submit(self) -> None:
+        old, new = self.old.text(), self.new.text()
+        if new != self.again.text():
+            raise InputError("The two new passwords differ.")
+
+        def change(actor: Actor) -> None:
+            actor.confirm(old)
+            accounts.set_password(actor, actor.account, new)
+
+        self.act(change)
+
+
+class BenchForm(Form):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "This bench", "These settings belong to this computer.")
+        bench = session.bench
+        self.model = self.choice("Model, or a model file", shipped_names())
+        self.model.setEditable(True)
+        self.model.setCurrentText(bench.model)
+        self.objectives = self.line("Objectives", ", ".join(bench.objectives))
+        self.pedal = self.add(
+            "Foot pedal's key",
+            QKeySequenceEdit(QKeySequence(bench.pedal_key), maximumSequenceLength=1, clearButtonEnabled=True),
+        )
+        self.producers = self.text("GenTL producers,\none path a line", "\n".join(map(str, bench.producers)))
+
+    def submit(self) -> None:
+        objectives = tuple(dict.fromkeys(filter(None, map(str.strip, self.objectives.text().split(",")))))
+        if not objectives:
+            raise InputError("Name at least one objective, such as 40x.")
+        session = self.session
+        session.remember(
+            objectives=objectives,
+            objective=session.bench.objective if session.bench.objective in objectives else objectives[0],
+            pedal_key=self.pedal.keySequence().toString(),
+            producers=tuple(
+                Path(line.strip()) for line in self.producers.toPlainText().splitlines() if line.strip()
+            ),
+        )
+        session.use_model(self.model.currentText())
+        self.accept()

@@ -1,0 +1,138 @@
+"""Takes new fields in: saves each, then analyses it. A field that cannot be saved is kept."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from app.cases import fields
+from app.cases.accounts import BENCH, Actor
+from app.cases.errors import Unavailable
+from app.cases.fields import FieldImage, NewField
+from app.gui.session import Session
+from models.errors import InputError
+from pipeline.analysis import analyse
+
+_RETRY_MS = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Unsaved:
+    actor: Actor
+    field: NewField
+    accession: str
+    why: str = ""
+
+
+class Intake(QObject):
+    changed = Signal()
+    saved = Signal(object, int)  # the NewField, and its id
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.unsaved: dict[str, Unsaved] = {}  # captures, from the key press until they are on disk
+        self.done = 0
+        self._files: deque[tuple[Actor, NewField]] = deque()
+        self._to_analyse: dict[int, FieldImage | None] = {}
+        self._working = False
+        self._retry = QTimer(self, interval=_RETRY_MS, singleShot=True)
+        self._retry.timeout.connect(self._try_again)
+        session.case_switched.connect(self._catch_up)
+        session.bench_changed.connect(self._next)
+
+    @property
+    def waiting(self) -> int:
+        return len(self._files) + len(self._to_analyse) + self._working
+
+    def capture(self, new: Unsaved) -> None:
+        self.unsaved.setdefault(new.field.uid, new)
+        self._session.act(
+            lambda _: fields.add_field(new.actor, new.field),
+            partial(self._saved, new.field),
+            partial(self._keep, new),
+        )
+
+    def add_files(self, actor: Actor, new: list[NewField]) -> None:
+        self._files.extend((actor, field) for field in new)
+        self._next()
+
+    def analyse_again(self, field_ids: list[int]) -> None:
+        self._to_analyse |= dict.fromkeys(field_ids)
+        self._next()
+
+    def cancel(self) -> None:
+        """Fields already saved stay in their case, and are analysed when it is next opened."""
+        self._files.clear()
+        self._to_analyse.clear()
+        self.changed.emit()
+
+    def give_up(self, uid: str) -> None:
+        self.unsaved.pop(uid, None)
+        self.changed.emit()
+
+    def _catch_up(self) -> None:
+        if (case := self._session.case) and self._session.can_edit(BENCH):
+            self.analyse_again([field.id for field in case.fields if not field.summary])
+
+    def _saved(self, field: NewField, image: FieldImage) -> None:
+        self.unsaved.pop(field.uid, None)
+        self._to_analyse[image.field_id] = image if len(self._to_analyse) < 4 else None
+        self.saved.emit(field, image.field_id)
+        self._next()
+
+    def _keep(self, waiting: Unsaved, error: InputError) -> None:
+        if waiting.field.uid in self.unsaved:
+            self.unsaved[waiting.field.uid] = replace(waiting, why=str(error))
+        self._retry.start()
+        self.changed.emit()
+
+    def _try_again(self) -> None:
+        if self._session.records.pending:
+            self._retry.start()
+            return
+        for waiting in list(self.unsaved.values()):
+            self.capture(waiting)
+
+    def _next(self) -> None:
+        """One job at a time, so that a capture never waits behind a folder of files."""
+        session = self._session
+        if not self._working and self._to_analyse and (model := session.model) and (actor := session.actor):
+            field_id = next(iter(self._to_analyse))
+            held = self._to_analyse.pop(field_id)
+
+            def work() -> None:
+                image = held or fields.read_image(session.database, field_id)
+                fields.store_result(actor, field_id, analyse(image.rgb, model, image.origin.um_per_px))
+
+            self._working = True
+            session.analysis.run(work, self._analysed, partial(self._failed, "A field was not analysed"))
+        elif not self._working and self._files:
+            owner, field = self._files.popleft()
+            name = field.source.name if isinstance(field.source, Path) else ""
+            self._working = True
+            session.analysis.run(
+                partial(fields.add_field, owner, field),
+                partial(self._read, field),
+                partial(self._failed, f"{name} was not added"),
+            )
+        if not self.waiting:
+            self.done = 0
+        self.changed.emit()
+
+    def _read(self, field: NewField, image: FieldImage) -> None:
+        self._working = False
+        self._saved(field, image)
+
+    def _analysed(self, _: None) -> None:
+        self._working, self.done = False, self.done + 1
+        self._session.refresh()
+        self._next()
+
+    def _failed(self, what: str, error: InputError) -> None:
+        if isinstance(error, Unavailable):
+            self.cancel()
+        self._session.problem.emit(f"{what}. {error}")
+        self._analysed(None)

@@ -1,0 +1,1 @@
+"""The microscope: live view, live verdicts and capture."""

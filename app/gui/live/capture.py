@@ -1,0 +1,134 @@
+"""Capture, by key or by itself, with the guards that keep a field out of the wrong case."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication
+
+from app.cases.accounts import BENCH
+from app.cases.cases import Case
+from app.cases.fields import NewField, small_picture
+from app.cases.values import Origin
+from app.gui.intake import Intake, Unsaved
+from app.gui.live.frames import AutoCapture, LiveFrame
+from app.gui.live.microscope import Microscope, Verdicts
+from app.gui.session import Session
+from hardware.motion import Thumbnail, same_field, thumbnail
+from pipeline.images import decode_image
+from pipeline.quality import Problem
+
+_NO_SLIDE = (Problem.BLANK.name.lower(), Problem.UNDEREXPOSED.name.lower(), Problem.NOT_HE.name.lower())
+
+
+class Capture(QObject):
+    changed = Signal()
+    taken = Signal()
+
+    def __init__(self, session: Session, microscope: Microscope, intake: Intake) -> None:
+        super().__init__(microscope)
+        self._session, self._microscope, self._intake = session, microscope, intake
+        self.auto: AutoCapture | None = None
+        self._checks = session.lane()
+        self._stored: dict[int, Thumbnail] = {}  # by field id; used on the checking thread only
+        self._last_taken: tuple[int, str, Thumbnail] | None = None  # with its case's id and accession
+        session.case_switched.connect(self.disarm)
+        session.actor_changed.connect(self.disarm)
+        microscope.changed.connect(self._on_camera)
+        microscope.judged.connect(self._on_verdicts)
+
+    @property
+    def obstacle(self) -> str | None:
+        session, live, feed = self._session, self._microscope.live, self._microscope.feed
+        if not session.case:
+            return "Scan a slide's barcode, or start a case, before capturing."
+        if not session.can_edit(BENCH):
+            return "This case is signed, or your account may not capture."
+        if not live or not feed or not feed.state.frame:
+            return "There is no picture from a camera."
+        if live.frame.not_before < session.opened_at:
+            return "This picture was taken before the case was opened. Take a new one."
+        return None
+
+    def capture(self) -> None:
+        live, case, last = self._microscope.live, self._session.case, self._last_taken
+        if self.obstacle or not live or not case:
+            self._warn(f"Nothing was captured. {self.obstacle}")
+        elif last and last[0] != case.id and same_field(last[2], live.thumbnail):
+            self._last_taken = None
+            self._warn(
+                f"Nothing was captured: this is the last field of case {last[1]}. "
+                "Change the slide, or press again if it belongs here."
+            )
+        else:
+            self._take(live, case)
+            self._checks.run(partial(self._duplicate_of, live, case), self._warn_of_duplicate)
+
+    def arm(self) -> None:
+        self.auto = AutoCapture()
+        self.changed.emit()
+
+    def disarm(self) -> None:
+        self.auto = None
+        self.changed.emit()
+
+    def _take(self, live: LiveFrame, case: Case) -> None:
+        frame, session = live.frame, self._session
+        assert session.actor
+        origin = Origin(
+            time=frame.time,
+            source=frame.camera.name,
+            um_per_px=live.calibration.um_per_px,
+            camera_id=frame.camera.id,
+            objective=live.objective,
+            settings=dict(frame.settings),
+            flat_field=live.calibration.flat_field,
+            synthetic=self._microscope.synthetic,
+        )
+        self._last_taken = case.id, case.accession, live.thumbnail
+        field = NewField(case.id, session.slide_id, origin, frame.rgb)
+        self._intake.capture(Unsaved(session.actor, field, case.accession))
+        self.taken.emit()
+
+    def _on_camera(self) -> None:
+        if self.auto and not self._microscope.live:
+            self.disarm()
+
+    def _on_verdicts(self, verdicts: Verdicts) -> None:
+        auto, case, live = self.auto, self._session.case, verdicts.seen
+        if not auto or not case or live.frame.not_before < self._session.opened_at:
+            return
+        if auto.slide_is_gone(live, shows_tissue=verdicts.summary.reason_code not in _NO_SLIDE):
+            self.disarm()
+            self._warn("Auto-capture is off, because the slide seems to have been removed.")
+        elif (
+            not self._intake.unsaved
+            and not self._checks.pending
+            and auto.is_due(live, verdicts.summary.verdict)
+        ):
+            self._checks.run(partial(self._duplicate_of, live, case), partial(self._take_if_new, auto, live))
+
+    def _take_if_new(self, auto: AutoCapture, live: LiveFrame, duplicate: int | None) -> None:
+        last = self._last_taken
+        if (
+            auto is self.auto
+            and (case := self._session.case)
+            and not duplicate
+            and not (last and same_field(last[2], live.thumbnail))
+        ):
+            self._take(live, case)
+
+    def _duplicate_of(self, live: LiveFrame, case: Case) -> int | None:
+        """The number of a field of the case that shows the same tissue. For a worker thread."""
+        self._stored = {
+            f.id: self._stored.get(f.id) or thumbnail(decode_image(f.thumbnail)) for f in case.fields
+        }
+        small = thumbnail(small_picture(live.frame.rgb))
+        return next((f.number for f in reversed(case.fields) if same_field(self._stored[f.id], small)), None)
+
+    def _warn_of_duplicate(self, number: int | None) -> None:
+        if number:
+            self._warn(f"The field was captured, but it shows much the same tissue as field {number}.")
+
+    def _warn(self, text: str) -> None:
+        QApplication.beep()  # the technician's eyes may be at the microscope
+        self._session.problem.emit(text)

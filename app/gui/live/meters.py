@@ -1,0 +1,93 @@
+"""The focus meter, the histogram, and the virtual microscope's map."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from app.gui.widgets import having
+from app.qt import qimage
+from hardware.meters import Histogram
+from hardware.virtual import Stage
+from pipeline.images import resized
+
+_CLIPPING = 0.01
+
+
+class FocusMeter(QProgressBar):
+    def __init__(self) -> None:
+        super().__init__()
+        having(self, format="Focus %v", toolTip="Turn the fine focus until this is highest.")
+        self._best = 0.0
+
+    def show_sharpness(self, sharpness: float) -> None:
+        self._best = max(sharpness, self._best * 0.99)
+        self.setFormat(f"Focus %v, recent best {self._best * 100:.0f}")
+        self.setValue(min(100, round(sharpness * 100)))
+
+
+class HistogramView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(84)
+        self._histogram: Histogram | None = None
+
+    def show_histogram(self, histogram: Histogram | None) -> None:
+        self._histogram = histogram
+        self.update()
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor("#26242b"))
+            if not (histogram := self._histogram):
+                return
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            heights = np.sqrt(histogram.counts / max(histogram.counts.max(), 1)) * (self.height() - 4)
+            across = np.linspace(0, self.width(), heights.shape[1])
+            for colour, channel in zip(("#ff6b6b", "#69db7c", "#74a7ff"), heights, strict=True):
+                painter.setPen(QColor(colour))
+                painter.drawPolyline(
+                    QPolygonF([QPointF(x, self.height() - y) for x, y in zip(across, channel, strict=True)])
+                )
+            ends = {
+                Qt.AlignmentFlag.AlignLeft: histogram.clipped_dark,
+                Qt.AlignmentFlag.AlignRight: histogram.clipped_bright,
+            }
+            for side, share in ends.items():
+                if share > _CLIPPING:
+                    painter.setPen(QColor("#ffd43b"))
+                    painter.fillRect(
+                        0 if side is Qt.AlignmentFlag.AlignLeft else self.width() - 4,
+                        0,
+                        4,
+                        self.height(),
+                        QColor("#ffd43b"),
+                    )
+                    painter.drawText(self.rect().adjusted(8, 2, -8, 0), side, f"{share:.0%} clipped")
+
+
+class SlideMap(QWidget):
+    """The whole slide, with the part in view. A click moves the stage there."""
+
+    def __init__(self, stage: Stage, width: int) -> None:
+        super().__init__()
+        self._stage, self._zoom = stage, min(width / stage.slide.shape[1], 210 / stage.slide.shape[0])
+        step = max(1, int(0.25 / self._zoom))
+        self._picture = qimage(resized(stage.slide[::step, ::step], 2 * self._zoom * step))
+        self.setFixedSize(self._picture.size() / 2)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        stage = self._stage
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(self.rect(), self._picture)
+            painter.setPen(QPen(QColor("black"), 2))
+            painter.drawRect(
+                QRectF(*(value * self._zoom for value in (*stage.corner, stage.width, stage.height)))
+            )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._stage.centre_on(event.position().x() / self._zoom, event.position().y() / self._zoom)
+
+    mouseMoveEvent = mousePressEvent

@@ -1,0 +1,254 @@
+"""Runs the live view: shows the newest frame, and keeps verdicts over the tissue they are for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QImage
+
+from app.cameras import start_feed
+from app.cases.workspace import Calibration
+from app.gui.canvas import Tool
+from app.gui.live.frames import LiveFrame
+from app.gui.live.view import LiveView
+from app.gui.review.shown import overlay_picture
+from app.gui.session import Session
+from app.gui.widgets import ACCENT, VERDICT_COLOURS
+from hardware import virtual
+from hardware.feed import Feed, Frame
+from hardware.meters import Histogram, histogram, sharpness
+from hardware.motion import shift_between
+from models.classes import Verdict
+from models.errors import InputError
+from models.model_file import Model
+from pipeline.analysis import analyse
+from pipeline.summary import Summary
+
+_POLL_MS = 5
+_METERS_EVERY_S = 0.12
+_OVERLAY_PX = 1400
+_NO_CAMERA = "No camera is chosen.\nChoose one with the Camera button, or open image files with Ctrl+O."
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    seen: LiveFrame
+    model: Model
+    summary: Summary
+    overlay: QImage
+
+
+@dataclass(frozen=True, eq=False)
+class _Prepared:
+    feed: Feed
+    live: LiveFrame
+    verdicts: Verdicts | None
+    shift: tuple[float, float] | None  # of the tissue since those verdicts; None if it is other tissue
+    meters: tuple[float, Histogram] | None
+
+
+class Microscope(QObject):
+    changed = Signal()  # a camera, a fault or a usable picture came or went
+    shown = Signal()
+    judged = Signal(object)  # Verdicts
+
+    def __init__(self, session: Session, view: LiveView) -> None:
+        super().__init__(view)
+        self._session, self._view = session, view
+        self.feed: Feed | None = None
+        self.stage: virtual.Stage | None = None
+        self.synthetic = False
+        self.live: LiveFrame | None = None  # on screen now
+        self.wants_verdicts = self.outlined = True
+        self._stage_scale: float | None = None
+        self._verdicts: Verdicts | None = None
+        self._metered_at = 0.0
+        self._frames, self._analyses = session.lane(), session.lane()
+        self._timer = QTimer(self, interval=_POLL_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._poll)
+        view.canvas.stage_dragged.connect(self.move_stage)
+        view.controls.changed.connect(self._set_control)
+        view.objective.textActivated.connect(lambda name: session.remember(objective=name))
+        session.bench_changed.connect(self._show_bench)
+        self._use(None)
+
+    def use_camera(self, camera_id: str) -> None:
+        self._use(None)
+        try:
+            self._use(start_feed(camera_id, self._session.bench))
+        except InputError as error:
+            self._session.report(error)
+        else:
+            self._session.remember(camera=camera_id)
+
+    def use_stage(self, stage: virtual.Stage, um_per_px: float | None, *, synthetic: bool = False) -> None:
+        self._stage_scale = um_per_px
+        self._use(Feed(virtual.INFO, partial(virtual.VirtualCamera, stage), {}), stage)
+        self.synthetic = synthetic
+
+    def close(self) -> None:
+        self._timer.stop()
+        if self.feed:
+            self.feed.close()
+
+    def move_stage(self, x_px: float, y_px: float) -> None:
+        if self.stage:
+            self.stage.move_by(x_px, y_px)
+
+    def use_ruler(self, wanted: bool) -> None:
+        self._view.canvas.set_tool(Tool.RULER if wanted else Tool.STAGE if self.stage else Tool.PAN)
+
+    def calibration_for(self, frame: Frame) -> Calibration:
+        if self.stage:
+            return Calibration(um_per_px=self._stage_scale)
+        bench = self._session.bench
+        return bench.calibrations.get(
+            bench.calibration_key(frame.camera.id, *frame.rgb.shape[1::-1]), Calibration()
+        )
+
+    def _use(self, feed: Feed | None, stage: virtual.Stage | None = None) -> None:
+        if self.feed:
+            self._frames.run(self.feed.close)
+        self.feed, self.stage, self.synthetic = feed, stage, False
+        self._view.show_stage(stage)
+        self._view.camera_name.setText(feed.info.name if feed else "No camera")
+        self._view.controls.show_controls(())
+        self.use_ruler(False)
+        self._go_dark("Connecting to the camera…" if feed else _NO_CAMERA)
+        self._show_bench()
+        self._timer.start() if feed else self._timer.stop()
+
+    def _go_dark(self, message: str) -> None:
+        self.live = self._verdicts = None
+        self._view.canvas.show_image(None)
+        self._view.canvas.show_message(message)
+        self._view.histogram.show_histogram(None)
+        self._view.focus.reset()
+        self._view.show_summary(None)
+        self.changed.emit()
+
+    def _poll(self) -> None:
+        if not (feed := self.feed) or not self._view.isVisible():
+            return
+        state, bench = feed.state, self._session.bench
+        self._view.controls.show_controls(state.controls)
+        if not (frame := state.frame):
+            waiting = (
+                "Waiting for the camera's software to save a picture."
+                if feed.info.kind == "folder"
+                else "Connecting to the camera…"
+            )
+            message = state.fault.value if state.fault else waiting
+            if self.live or message != self._view.canvas.message:
+                self._go_dark(message)
+        elif not self._frames.pending:
+            calibration, live = self.calibration_for(frame), self.live
+            if not live or (live.frame, live.calibration, live.objective) != (
+                frame,
+                calibration,
+                bench.objective,
+            ):
+                metered = frame.received - self._metered_at > _METERS_EVERY_S
+                correct = partial(LiveFrame.of, frame, calibration, bench.objective, live)
+                self._frames.run(partial(_prepare, feed, correct, self._verdicts, metered), self._show)
+            else:
+                self._judge(live)
+
+    def _show(self, prepared: _Prepared) -> None:
+        if prepared.feed is not self.feed or not prepared.feed.state.frame:
+            return
+        view, before, self.live = self._view, self.live, prepared.live
+        view.canvas.show_message("")
+        view.canvas.show_image(self.live.rgb, self.live.calibration.um_per_px)
+        self._show_verdicts(prepared.verdicts, prepared.shift)
+        if prepared.meters:
+            self._metered_at = self.live.frame.received
+            view.focus.show_sharpness(prepared.meters[0])
+            view.histogram.show_histogram(prepared.meters[1])
+        if view.map:
+            view.map.update()
+        if not before or before.calibration != self.live.calibration:
+            self._show_bench()
+            self.changed.emit()
+        self.shown.emit()
+        self._judge(self.live)
+
+    def _show_verdicts(self, verdicts: Verdicts | None, shift: tuple[float, float] | None) -> None:
+        live, view = self.live, self._view
+        if not (verdicts and live and self.wants_verdicts and self._made_alike(verdicts, live)):
+            verdicts = None
+        height, width = live.rgb.shape[:2] if live else (0, 0)
+        if verdicts and shift and self.outlined:
+            view.canvas.show_overlay(verdicts.overlay, QRectF(*shift, width, height))
+        else:
+            view.canvas.show_overlay(None)
+        # A field's verdict holds only for that field, so a normal one goes as soon as new tissue comes.
+        slack = 0.01 if verdicts and verdicts.summary.verdict is Verdict.NORMAL else 0.3
+        in_place = shift and max(abs(shift[0]) / width, abs(shift[1]) / height) <= slack
+        holds = verdicts and (in_place or verdicts.summary.verdict is Verdict.UNASSESSABLE)
+        view.show_summary(verdicts.summary if verdicts and holds else None)
+
+    def _made_alike(self, verdicts: Verdicts, live: LiveFrame) -> bool:
+        return verdicts.model is self._session.model and verdicts.seen.calibration == live.calibration
+
+    def _judge(self, live: LiveFrame) -> None:
+        last, model = self._verdicts, self._session.model
+        done = last and last.seen.frame is live.frame and self._made_alike(last, live)
+        # Fields that were captured come first.
+        if (
+            model
+            and self.wants_verdicts
+            and not (done or self._analyses.pending or self._session.analysis.pending)
+        ):
+            canvas = self._view.canvas
+            self._analyses.run(
+                partial(_analyse, live, model, canvas.screen_zoom(), canvas.devicePixelRatioF()), self._judged
+            )
+
+    def _judged(self, verdicts: Verdicts) -> None:
+        if self.live and self.live.frame.camera == verdicts.seen.frame.camera:
+            self._verdicts = verdicts
+            if self.live is verdicts.seen:
+                self._show_verdicts(verdicts, (0.0, 0.0))
+            self.judged.emit(verdicts)
+
+    def redraw(self) -> None:
+        """After a change to `wants_verdicts` or `outlined`."""
+        self.live = None
+
+    def _set_control(self, name: str, value: float | str) -> None:
+        if feed := self.feed:
+            feed.set_control(name, value)
+            known = self._session.bench.camera_settings
+            self._session.remember(
+                camera_settings=known | {feed.info.id: known.get(feed.info.id, {}) | {name: value}}
+            )
+
+    def _show_bench(self) -> None:
+        view, bench, model = self._view, self._session.bench, self._session.model
+        view.objective.clear()
+        view.objective.addItems([bench.objective] if self.stage else bench.objectives)
+        view.objective.setCurrentText(bench.objective)
+        scale = self.live.calibration.um_per_px if self.live else None
+        view.scale.set(
+            f"{scale:.3g} µm/px" if scale else "Not calibrated" if self.live else "",
+            ACCENT if scale else VERDICT_COLOURS[Verdict.REVIEW],
+        )
+        view.limits.setText(" ".join([f"Model {model.card.title}.", *model.card.limits]) if model else "")
+
+
+def _prepare(
+    feed: Feed, correct: Callable[[], LiveFrame], verdicts: Verdicts | None, metered: bool
+) -> _Prepared:
+    live = correct()
+    raw = live.frame.rgb
+    shift = shift_between(verdicts.seen.thumbnail, live.thumbnail) if verdicts else None
+    return _Prepared(feed, live, verdicts, shift, (sharpness(raw), histogram(raw)) if metered else None)
+
+
+def _analyse(live: LiveFrame, model: Model, zoom: float, density: float) -> Verdicts:
+    analysis = analyse(live.rgb, model, live.calibration.um_per_px)
+    area, zoom = QRectF(0, 0, analysis.width, analysis.height), min(zoom, _OVERLAY_PX / analysis.width)
+    overlay = overlay_picture(analysis.outlines_px, analysis.cells.outcomes, area, zoom, density)
+    return Verdicts(live, model, Summary.of(analysis), overlay)

@@ -1,0 +1,65 @@
+"""The live picture, with the objective and verdict above it and the camera's panel beside it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
+
+from app.gui.canvas import Canvas
+from app.gui.live.controls import Controls
+from app.gui.live.meters import FocusMeter, HistogramView, SlideMap
+from app.gui.review.viewer import SIDE_PANEL_WIDTH
+from app.gui.widgets import VERDICT_COLOURS, Chip, OneLine, column, having, label, panel, row
+from app.overlay import PENS
+from hardware.virtual import Stage
+from models.classes import Outcome
+from pipeline.summary import Summary
+
+
+class LiveView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.canvas, self.verdict, self.reason, self.scale = Canvas(), Chip(), OneLine(), Chip()
+        self.objective = having(
+            QComboBox(), toolTip="The objective in use ([ and ])", accessibleName="Objective"
+        )
+        self.camera_name, self.counts = label(bold=True, wrap=True), label(scale=0.9, wrap=True)
+        self.focus, self.histogram, self.controls = FocusMeter(), HistogramView(), Controls()
+        self.limits = label(scale=0.85, wrap=True)
+        self.map: SlideMap | None = None
+        self._map_place, self.tools, self.set_up = column(), row(), row()
+        top = row(self.verdict, self.reason, label("Objective"), self.objective, self.scale)
+        top.setStretch(1, 1)
+        parts = (
+            self.camera_name,
+            self.set_up,
+            self._map_place,
+            self.focus,
+            self.histogram,
+            self.controls,
+            self.counts,
+        )
+        side = having(
+            QScrollArea(),
+            widgetResizable=True,
+            frameShape=QFrame.Shape.NoFrame,
+            focusPolicy=Qt.FocusPolicy.NoFocus,
+        )
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        side.setWidget(panel(column(*parts, None, self.limits)))
+        side.setFixedWidth(SIDE_PANEL_WIDTH)
+        self.setLayout(row(column(top, self.canvas, self.tools, spacing=4), side))
+
+    def show_stage(self, stage: Stage | None) -> None:
+        if self.map:
+            self.map.hide()
+            self.map.deleteLater()
+        self.map = SlideMap(stage, SIDE_PANEL_WIDTH - 4) if stage else None
+        if self.map:
+            self._map_place.addWidget(self.map)
+
+    def show_summary(self, summary: Summary | None) -> None:
+        self.verdict.set(*(summary.headline, VERDICT_COLOURS[summary.verdict]) if summary else ("", ""))
+        self.reason.setText(summary.reason or "" if summary else "")
+        counts = summary.counts if summary and any(summary.counts.values()) else {}
+        self.counts.setText(
+            "\n".join(f"{PENS[o].title}: {n:,}" for o, n in counts.items() if o is not Outcome.UNASSESSABLE)
+        )

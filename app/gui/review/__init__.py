@@ -1,0 +1,1 @@
+"""A stored field: its picture, its cells and the decisions on them."""

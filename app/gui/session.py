@@ -1,0 +1,167 @@
+"""Who is signed in and which case is open. Views follow its signals."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from app.cases import cases
+from app.cases.accounts import Actor, Role
+from app.cases.cases import Case
+from app.cases.database import Database
+from app.cases.errors import Refused
+from app.cases.workspace import Workspace
+from app.gui.tasks import Failed, Lane, Latest
+from models.errors import InputError
+from models.model_file import Model
+from pipeline.catalog import load_model
+
+T = TypeVar("T")
+_POLL_MS = 3000
+
+
+class Session(QObject):
+    actor_changed = Signal()
+    case_switched = Signal()  # another case or slide is open, or none
+    case_changed = Signal()  # the same, or the open case has new content
+    bench_changed = Signal()
+    problem = Signal(str)
+    remark = Signal(str)
+
+    def __init__(self, parent: QObject, workspace: Workspace, database: Database) -> None:
+        super().__init__(parent)
+        self.workspace, self.database = workspace, database
+        self.bench = workspace.read_bench()
+        self.actor: Actor | None = None
+        self.locked = True
+        self.case: Case | None = None
+        self.slide_id: int | None = None
+        self.opened_at = math.inf  # on time.monotonic's clock
+        self.model: Model | None = None
+        self._lanes: list[Lane] = []
+        self.records, self.analysis, self.viewing = self.lane(), self.lane(), self.lane()
+        self._opening = Latest(self.records)
+        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll.timeout.connect(self._look_for_changes)
+        self._poll.start()
+        self.use_model(self.bench.model)
+
+    def lane(self) -> Lane:
+        self._lanes.append(Lane(self, self.report))
+        return self._lanes[-1]
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self.records.pending or self.analysis.pending or self.viewing.pending)
+
+    def close(self) -> None:
+        self._poll.stop()
+        for lane in self._lanes:
+            lane.close(finish=lane is self.records)
+
+    def report(self, error: InputError) -> None:
+        self.problem.emit(str(error))
+
+    def has_role(self, roles: Role) -> bool:
+        return bool(self.actor and not self.locked and self.actor.account.roles & roles)
+
+    def can_edit(self, roles: Role) -> bool:
+        return self.has_role(roles) and bool(self.case and not self.case.status.is_frozen)
+
+    def sign_in(self, actor: Actor) -> None:
+        self.actor, self.locked = actor, False
+        self.actor_changed.emit()
+        self.remember(last_login=actor.account.login)
+
+    def lock(self) -> None:
+        self.locked = True
+        self.actor_changed.emit()
+
+    def remember(self, **settings: Any) -> None:
+        bench = self.bench = self.bench.model_copy(update=settings)
+        self.bench_changed.emit()
+        self.records.run(lambda: self.workspace.save_bench(bench))
+
+    def use_model(self, name: str) -> None:
+        def loaded(model: Model) -> None:
+            self.model = model
+            self.remember(model=name)
+
+        self.analysis.run(lambda: load_model(name), loaded)
+
+    def open_barcode(self, barcode: str, then: Callable[[], object] | None = None) -> None:
+        if actor := self.actor:
+            self._open(lambda: cases.open_barcode(actor, barcode), then)
+
+    def open_case(self, case_id: int) -> None:
+        self._open(lambda: (case_id, None), None)
+
+    def close_case(self) -> None:
+        self._opening.cancel()
+        self._switch(None, None)
+
+    def _open(self, find: Callable[[], tuple[int, int | None]], then: Callable[[], object] | None) -> None:
+        def read() -> tuple[Case, int | None]:
+            case_id, slide_id = find()
+            case = cases.read_case(self.database, case_id)
+            return case, slide_id or (min(case.slides) if len(case.slides) == 1 else None)
+
+        def opened(found: tuple[Case, int | None]) -> None:
+            self._switch(*found)
+            if then:
+                then()
+
+        self.close_case()  # from this moment nothing can go into the previous case
+        self._opening.run(read, opened)
+
+    def _switch(self, case: Case | None, slide_id: int | None) -> None:
+        self.case, self.slide_id = case, slide_id
+        self.opened_at = time.monotonic() if case else math.inf
+        self.case_switched.emit()
+        self.case_changed.emit()
+
+    def act(
+        self,
+        work: Callable[[Actor], T],
+        done: Callable[[T], object] | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        """Changes the records as the signed-in person. The open case is fresh when `done` runs."""
+        actor, case = self.actor, self.case
+        if not actor:
+            return
+
+        def run() -> tuple[T, Case | None]:
+            result = work(actor)
+            try:
+                return result, cases.read_case(self.database, case.id) if case else None
+            except InputError:
+                return result, None  # the change itself was made; polling will show it
+
+        def succeeded(outcome: tuple[T, Case | None]) -> None:
+            self._show(outcome[1])
+            if done:
+                done(outcome[0])
+
+        def refused(error: InputError) -> None:
+            if isinstance(error, Refused):
+                self.refresh()
+            (failed or self.report)(error)
+
+        self.records.run(run, succeeded, refused)
+
+    def refresh(self) -> None:
+        if case := self.case:
+            self.records.run(lambda: cases.read_case(self.database, case.id), self._show, lambda _: None)
+
+    def _show(self, case: Case | None) -> None:
+        if case and self.case and case.id == self.case.id:
+            self.case = case
+            self.case_changed.emit()
+
+    def _look_for_changes(self) -> None:
+        """Another workstation may be working on the same case."""
+        if (case := self.case) and not self.records.pending:
+            self.records.run(lambda: cases.read_if_changed(self.database, case), self._show, lambda _: None)

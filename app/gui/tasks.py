@@ -1,0 +1,72 @@
+"""Runs work on other threads, and hands each result back on the main thread."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from models.errors import InputError
+
+T = TypeVar("T")
+Failed = Callable[[InputError], object]
+
+
+class Lane(QObject):
+    """One worker thread, which does its jobs in order."""
+
+    _finished = Signal(object, object, object)
+
+    def __init__(self, parent: QObject, report: Failed) -> None:
+        super().__init__(parent)
+        self._report = report
+        self._executor = ThreadPoolExecutor(1)
+        self.closed = False
+        self.pending = 0
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def run(
+        self, work: Callable[[], T], done: Callable[[T], object] | None = None, failed: Failed | None = None
+    ) -> None:
+        if not self.closed:
+            self.pending += 1
+            self._executor.submit(work).add_done_callback(lambda job: self._finished.emit(job, done, failed))
+
+    def close(self, *, finish: bool) -> None:
+        """Waits for the job in hand, and for the rest if `finish`. No more results are delivered."""
+        self.closed = True
+        self._executor.shutdown(cancel_futures=not finish)
+
+    def _deliver(self, job: Future[Any], done: Callable[[Any], object] | None, failed: Failed | None) -> None:
+        self.pending -= 1
+        if self.closed:
+            return
+        if (error := job.exception()) is None:
+            if done:
+                done(job.result())
+        elif isinstance(error, InputError):
+            (failed or self._report)(error)
+        else:
+            (failed or self._report)(InputError(f"Something unexpected went wrong ({type(error).__name__})."))
+            raise error
+
+
+class Latest:
+    """Numbered requests, of which only the newest counts, so a late result never lands."""
+
+    def __init__(self, lane: Lane) -> None:
+        self._lane = lane
+        self._number = 0
+
+    def run(self, work: Callable[[], T], done: Callable[[T], object], failed: Failed | None = None) -> None:
+        self.cancel()
+        number = self._number
+
+        def deliver(results: list[T]) -> None:
+            if number == self._number:
+                done(results[0])
+
+        self._lane.run(lambda: [work()] if number == self._number else [], deliver, failed)
+
+    def cancel(self) -> None:
+        self._number += 1

@@ -1,0 +1,140 @@
+"""Small building blocks. Labels show plain text only, whatever a name or a file is called."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from models.classes import Verdict
+
+Box = TypeVar("Box", bound=QBoxLayout)
+Object = TypeVar("Object", bound=QObject)
+Part = QWidget | QLayout | None  # None is stretch
+
+# Each carries white text, in a light theme or a dark one.
+VERDICT_COLOURS = {
+    Verdict.CANCER: "#c62828",
+    Verdict.REVIEW: "#9a6200",
+    Verdict.NORMAL: "#26753a",
+    Verdict.UNASSESSABLE: "#5f6670",
+}
+ACCENT = "#5b45a0"
+
+
+def having(thing: Object, **properties: object) -> Object:
+    """Sets Qt properties by name, inherited ones included."""
+    for name, value in properties.items():
+        if not thing.setProperty(name, value):
+            raise AttributeError(name)
+    return thing
+
+
+def label(
+    text: str = "", *, scale: float = 1.0, bold: bool = False, wrap: bool = False, quiet: bool = False
+) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    return styled(widget, scale=scale, bold=bold, quiet=quiet)
+
+
+def styled(widget: QLabel, *, scale: float = 1.0, bold: bool = False, quiet: bool = False) -> QLabel:
+    font = widget.font()
+    font.setPointSizeF(font.pointSizeF() * scale)
+    font.setBold(bold)
+    widget.setFont(font)
+    if quiet:
+        widget.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return widget
+
+
+class OneLine(QLabel):
+    """Ends in an ellipsis where there is no room, and never widens the window."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, _: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class Chip(QLabel):
+    """White text on a colour. It hides itself when empty."""
+
+    def __init__(self, text: str = "", colour: str = ACCENT, *, wrap: bool = False) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+        self.setSizePolicy(
+            QSizePolicy.Policy.Preferred if wrap else QSizePolicy.Policy.Fixed,
+            QSizePolicy.Policy.Preferred if wrap else QSizePolicy.Policy.Fixed,
+        )
+        self._colour = ""
+        self.set(text, colour)
+
+    def set(self, text: str, colour: str = ACCENT) -> None:
+        self.setText(text)
+        if colour != self._colour:
+            self._colour = colour
+            self.setStyleSheet(
+                f"background: {colour}; color: white; font-weight: 600; border-radius: 4px; padding: 3px 8px"
+            )
+        if self.parent() or not text:
+            self.setVisible(bool(text))
+
+
+def button(text: str, clicked: Callable[[], object], *, default: bool = False) -> QPushButton:
+    widget = QPushButton(text, autoDefault=False, default=default)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def tool(action: QAction, text: str | None = None) -> QToolButton:
+    """A button for a command. It takes no focus, since its command has a key."""
+    widget = having(QToolButton(), focusPolicy=Qt.FocusPolicy.NoFocus)
+    widget.setDefaultAction(action)
+    if text:
+        action.setIconText(text)
+    return widget
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def panel(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            box.addStretch()
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def verdict_colour(verdict: Verdict | None) -> QColor:
+    return QColor(VERDICT_COLOURS[verdict or Verdict.UNASSESSABLE])

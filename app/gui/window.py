@@ -1,0 +1,165 @@
+"""The main window: which page shows, the idle lock, dropped files, and closing."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QMessageBox, QStackedWidget, QWidget
+
+from app.cases.accounts import BENCH, read_laboratory
+from app.cases.database import Database
+from app.cases.values import Laboratory
+from app.cases.workspace import Workspace
+from app.gui.bars import Notices, PatientBar, StatusBar
+from app.gui.bench import BenchPage
+from app.gui.commands import Commands
+from app.gui.dialogs.case_forms import AddFiles, new_case
+from app.gui.dialogs.form import Form
+from app.gui.gate import GatePage
+from app.gui.intake import Intake
+from app.gui.keys import Keys
+from app.gui.session import Session
+from app.gui.widgets import column, panel
+from app.gui.worklist import WorklistPage
+from models.errors import InputError
+from pipeline.images import find_images
+
+
+class Window(QMainWindow):
+    """`app.gui.menus` gives it its commands."""
+
+    def __init__(self, workspace: Workspace, database: Database) -> None:
+        super().__init__()
+        self.setWindowTitle("LCDS Workstation")
+        self.setAcceptDrops(True)
+        self.session = session = Session(self, workspace, database)
+        self.intake, self.keys = Intake(session), Keys(self)
+        self.commands = Commands(self, self.keys)
+        self.gate, self.worklist, self.bench = (
+            GatePage(session),
+            WorklistPage(session),
+            BenchPage(session, self.intake),
+        )
+        self.patient_bar, self.notices, self.status = (
+            PatientBar(session),
+            Notices(session, self.intake),
+            StatusBar(session, self.intake),
+        )
+        self._pages, self._outer = QStackedWidget(), QStackedWidget()
+        self._pages.addWidget(self.worklist)
+        self._pages.addWidget(self.bench)
+        inside = column(self.patient_bar, self.notices, self._pages, margin=6)
+        inside.setStretch(2, 1)
+        self._outer.addWidget(self.gate)
+        self._outer.addWidget(panel(inside))
+        self.setCentralWidget(self._outer)
+        self.setStatusBar(self.status)
+        self.idle = QTimer(self, singleShot=True, interval=Laboratory().lock_after_minutes * 60_000)
+        self._hidden: tuple[int | None, list[QDialog]] = None, []  # by the lock, and whose they are
+        self._connect()
+        self.gate.setFocus()
+
+    def _connect(self) -> None:
+        session = self.session
+        if application := QApplication.instance():
+            application.installEventFilter(self.keys)
+        self.keys.scanned.connect(session.open_barcode)
+        self.keys.used.connect(self.idle.start)
+        self.bench.capture.taken.connect(self.idle.start)
+        self.idle.timeout.connect(self.lock)
+        self.worklist.opened.connect(session.open_case)
+        self.worklist.started.connect(lambda text: new_case(self, session, text).open())
+        session.actor_changed.connect(self._on_actor)
+        session.case_switched.connect(self._on_case)
+        for changed in (session.case_changed, session.bench_changed, self.bench.changed, self.intake.changed):
+            changed.connect(self.commands.refresh)
+
+    def show_page(self, page: QWidget) -> None:
+        self._pages.setCurrentWidget(page)
+        self.commands.refresh()
+
+    def show_microscope(self) -> None:
+        self.show_page(self.bench)
+        self.bench.show_field(None)
+
+    def at_bench(self) -> bool:
+        return self._pages.currentWidget() is self.bench
+
+    def ask(self, make: Callable[[], Form]) -> None:
+        try:
+            make().open()
+        except InputError as error:
+            self.session.report(error)
+
+    def open_paths(self, paths: list[Path]) -> None:
+        def found(files: list[Path]) -> None:
+            if files and not self.session.locked:
+                AddFiles(self, self.session, self.intake, files).open()
+            else:
+                self.session.problem.emit("There are no images there.")
+
+        self.session.viewing.run(partial(find_images, paths), found)
+
+    def lock(self) -> None:
+        session = self.session
+        if session.actor and not session.locked:
+            self._hidden = session.actor.account.id, [d for d in self.findChildren(QDialog) if d.isVisible()]
+            for dialog in reversed(self._hidden[1]):
+                dialog.hide()
+            if popup := QApplication.activePopupWidget():
+                popup.close()
+            session.lock()
+
+    def _on_actor(self) -> None:
+        session = self.session
+        self.keys.enabled = not session.locked
+        self._outer.setCurrentIndex(int(not session.locked))
+        self.commands.refresh()
+        if session.locked or not session.actor:
+            self.gate.setFocus()
+            return
+        (owner, dialogs), self._hidden = self._hidden, (None, [])
+        for dialog in dialogs:
+            if isinstance(dialog, Form):
+                dialog.open() if owner == session.actor.account.id else dialog.done(0)
+        session.records.run(
+            partial(read_laboratory, session.database),
+            lambda lab: self.idle.start(lab.lock_after_minutes * 60_000),
+        )
+
+    def _on_case(self) -> None:
+        self.notices.dismiss()
+        if self.session.case:
+            self.show_page(self.bench)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if self.session.has_role(BENCH) and any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.intake.unsaved and not any(waiting.why for waiting in self.intake.unsaved.values()):
+            QTimer.singleShot(50, self, self.close)  # a capture is on its way to the disk
+            event.ignore()
+        elif self.intake.unsaved and not self._may_lose_fields():
+            event.ignore()
+        else:
+            if application := QApplication.instance():
+                application.removeEventFilter(self.keys)
+            self.intake.cancel()
+            self.bench.microscope.close()
+            self.session.close()
+
+    def _may_lose_fields(self) -> bool:
+        buttons = QMessageBox.StandardButton
+        text = "Captured fields have not been saved, and will be lost. “Save as files” keeps them."
+        return (
+            QMessageBox.warning(
+                self, "Unsaved fields", text, buttons.Discard | buttons.Cancel, buttons.Cancel
+            )
+            == buttons.Discard
+        )

@@ -1,0 +1,161 @@
+"""The list of cases, with its search box."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from app.cases.values import MAX_LINE, Status, key_of
+from app.cases.worklist import PAGE, Entry, worklist
+from app.gui.session import Session
+from app.gui.tasks import Latest
+from app.gui.widgets import button, column, having, label, row, verdict_colour
+from pipeline.summary import VERDICT_TITLES
+
+_COLUMNS = {
+    "Accession": 170,
+    "Patient": 0,
+    "Identifier": 140,
+    "Born": 110,
+    "Status": 130,
+    "Fields": 60,
+    "Most suspicious": 150,
+    "Started": 140,
+}
+_REFRESH_MS = 5000
+
+
+class WorklistPage(QWidget):
+    opened = Signal(int)
+    started = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._queries = session, Latest(session.records)
+        self.entries: list[Entry] = []
+        self.search = QLineEdit(
+            placeholderText="Scan a barcode, or search by accession, name, identifier or birth date",
+            maxLength=MAX_LINE,
+            clearButtonEnabled=True,
+        )
+        self.status = having(QComboBox(), accessibleName="Status")
+        self.status.addItems(["Any status", *(status.value.capitalize() for status in Status)])
+        self.start, self.note = (
+            button("Start a case", lambda: self.started.emit(self.search.text())),
+            label(wrap=True),
+        )
+        self.table = having(
+            QTreeWidget(),
+            rootIsDecorated=False,
+            uniformRowHeights=True,
+            alternatingRowColors=True,
+            accessibleName="Cases",
+        )
+        self.table.setHeaderLabels(list(_COLUMNS))
+        self.table.setStyleSheet("QTreeView::item { height: 26px }")
+        self.table.header().setStretchLastSection(False)
+        for place, width in enumerate(_COLUMNS.values()):
+            self.table.setColumnWidth(place, width)
+        self.table.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.setLayout(column(row(self.search, self.status, self.start), self.note, self.table))
+        self.search.installEventFilter(self)
+        self.search.textChanged.connect(self.refresh)
+        self.search.returnPressed.connect(self._enter)
+        self.status.currentIndexChanged.connect(self.refresh)
+        self.table.activated.connect(lambda index: self.opened.emit(self.entries[index.row()].case_id))
+        timer = QTimer(self, interval=_REFRESH_MS)
+        timer.timeout.connect(lambda: None if session.records.pending else self.refresh())
+        timer.start()
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+        self.refresh()
+
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """Up and Down move through the list while typing goes on in the box."""
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
+        ):
+            return QApplication.sendEvent(self.table, event)
+        return False
+
+    def refresh(self) -> None:
+        if self.isVisible():
+            self._queries.run(self._query(), self._show, lambda error: self.note.setText(str(error)))
+
+    def _query(self) -> partial[list[Entry]]:
+        return partial(
+            worklist, self._session.database, self.search.text(), [None, *Status][self.status.currentIndex()]
+        )
+
+    def _enter(self) -> None:
+        """Asks again first, so that Enter never opens a row left over from a shorter search."""
+        self._queries.run(self._query(), self._open_or_start)
+
+    def _open_or_start(self, entries: list[Entry]) -> None:
+        self._show(entries)
+        if entries:
+            self.opened.emit(entries[self.table.currentIndex().row()].case_id)
+        elif self.search.text().strip():
+            self.started.emit(self.search.text())
+
+    def _show(self, entries: list[Entry]) -> None:
+        searching = self.search.text().strip() or self.status.currentIndex()
+        empty = (
+            "No case matches. Press Enter to start one with this accession number."
+            if searching
+            else "There are no cases yet. Scan a slide's barcode, or press Ctrl+N, to start the first."
+        )
+        self.note.setText(
+            empty
+            if not entries
+            else f"These are the first {PAGE} cases. Search to find others." * (len(entries) == PAGE)
+        )
+        self.note.setVisible(bool(self.note.text()))
+        if entries == self.entries:
+            return
+        current = self.entries[self.table.currentIndex().row()].case_id if self.entries else None
+        self.entries = entries
+        self.table.clear()
+        self.table.addTopLevelItems([_item(entry) for entry in entries])
+        wanted = key_of(self.search.text())
+        best = max(
+            range(len(entries)),
+            default=0,
+            key=lambda at: (key_of(entries[at].accession) == wanted, entries[at].case_id == current),
+        )
+        self.table.setCurrentIndex(self.table.model().index(best, 0))
+
+
+def _item(entry: Entry) -> QTreeWidgetItem:
+    patient = entry.patient
+    cells = [
+        entry.accession,
+        patient.name,
+        patient.identifier,
+        str(patient.birth_date or ""),
+        entry.status.value.capitalize(),
+    ]
+    item = QTreeWidgetItem(
+        [
+            *cells,
+            str(entry.field_count),
+            VERDICT_TITLES[entry.worst] if entry.worst else "",
+            f"{entry.started.astimezone():%Y-%m-%d %H:%M}",
+        ]
+    )
+    if entry.worst:
+        item.setData(6, Qt.ItemDataRole.DecorationRole, QColor(verdict_colour(entry.worst)))
+    return item
