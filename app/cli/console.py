@@ -1,0 +1,45 @@
+"""Results go to standard output; progress and remarks go to standard error."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def remark(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def plain(text: str) -> str:
+    """A file name or label with nothing in it that a terminal would act on."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def with_progress(items: Sequence[T], doing: str) -> Iterator[T]:
+    """A bar on a terminal; elsewhere, a line for each tenth."""
+    if len(items) > 1 and sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(
+            console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+        ) as bar:
+            yield from bar.track(items, description=doing)
+        return
+    for done, item in enumerate(items, start=1):
+        yield item
+        if len(items) >= 20 and done % (len(items) // 10) == 0:
+            remark(f"{doing}: {done} of {len(items)}")
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str | int]]) -> None:
+    """Columns of numbers go to the right. No cell is ever cut short."""
+    cells = [list(header), *([plain(str(cell)) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    numeric = [any(isinstance(row[at], int) for row in rows) for at in range(len(header))]
+    for row in cells:
+        padded = (
+            c.rjust(w) if right else c.ljust(w) for c, w, right in zip(row, widths, numeric, strict=True)
+        )
+        print("  ".join(padded).rstrip())
