@@ -1,0 +1,1 @@
+"""Measures accuracy and speed. Not part of the wheel."""

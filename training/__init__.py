@@ -1,0 +1,1 @@
+"""Rebuilds the shipped networks and models. Not part of the wheel."""
