@@ -84,10 +84,11 @@ def _judge_field(working: Rgb, model: Model) -> _Finding:
     if problem := survey.problem(expects_he=model.card.stain == HE):
         return _declined(model, problem)
     found = describe(working, model.card.recipe, model.network)
-    if found.view is not None and (problem := quality.view_problem(found.view, survey)):
-        return _declined(model, problem)
     centres_um = found.measurements.centres_px * _FIELD_UM_PER_PX
     judged = model.ned.judge(found.features, _clearable(found, centres_um, model.card))
+    if problem := _view_problem(working, found, survey):
+        unjudged = _with_outcome(judged, np.ones(len(centres_um), bool), Outcome.UNASSESSABLE)
+        return _Finding(found, unjudged, Verdict.UNASSESSABLE, problem)
     cleared = judged.outcomes == Outcome.LEVEL_ONE_NORMAL
     cells = _with_outcome(judged, found.measurements.cut_off, Outcome.UNASSESSABLE)
     if field_rules.cancer_cluster(centres_um, cells.outcomes == Outcome.CANCER) >= model.card.cancer_cluster:
@@ -112,6 +113,12 @@ def _judge_field(working: Rgb, model: Model) -> _Finding:
     else:
         return _Finding(found, cells, Verdict.NORMAL)
     return _Finding(found, cells, Verdict.REVIEW, doubt)
+
+
+def _view_problem(working: Rgb, found: Description, survey: Survey) -> Problem | None:
+    if found.view is not None:
+        return quality.view_problem(found.view, survey)
+    return Problem.BLURRED if quality.is_blurred(working, _FIELD_UM_PER_PX) else None
 
 
 def _clearable(found: Description, centres_um: Floats, card: Card) -> Bools | bool:

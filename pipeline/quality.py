@@ -72,17 +72,28 @@ class Survey:
             return Problem.UNDEREXPOSED
         if np.median(_brightness(self.rgb)) < _BLACK:
             return Problem.NOT_HE  # bright things on black: fluorescence, or dark field
+        if self.tissue_um2 >= 100 and self._is_washed_out():
+            return Problem.OVEREXPOSED
         if self.tissue_um2 < 400 or self.tissue.mean() < 0.005:
             return Problem.BLANK
-        red, _, blue = self.rgb[self.tissue].T
-        if np.mean(np.minimum(red, blue) >= 253) > 0.45:
-            return Problem.OVEREXPOSED
-        return Problem.NOT_HE if expects_he and self.he_share() < 0.45 else None
+        return Problem.NOT_HE if expects_he and self.he_share() < 0.35 else None
 
     def he_share(self) -> float:
         """The share of the tissue that holds back green light most, as both stains do."""
         red, green, blue = self.density[self.tissue].T
-        return float(np.mean((green > 1.12 * blue) & (green > 0.85 * red)))
+        return float(np.mean((green > 1.12 * blue) & (green > 0.75 * red)))
+
+    def _is_washed_out(self) -> bool:
+        """White glass alone is no fault, and nor is one clipped channel under a tinted lamp."""
+        red, _, blue = (self.rgb[self.tissue] >= 248).T
+        return bool(np.mean(red & blue) > 0.45 or (self.lamp.min() >= 254 and np.mean(red | blue) > 0.5))
+
+
+def is_blurred(rgb: Rgb, um_per_px: float) -> bool:
+    """For models without a network: whether fine detail is weak beside coarse detail."""
+    green = rgb[..., 1].astype(np.float32)
+    a, b, c, d = (cv2.GaussianBlur(green, (0, 0), sigma_um / um_per_px) for sigma_um in (0.5, 1, 2, 4))
+    return bool(np.std(a - b) < 0.22 * np.std(c - d))
 
 
 def view_problem(view: Floats, survey: Survey) -> Problem | None:

@@ -1,4 +1,4 @@
-"""Trains the H&E network in four stages: python -m training.tissue
+"""Trains the H&E network in three stages: python -m training.tissue
 
 A finished stage is kept under build/training, and is not run again.
 """
@@ -12,14 +12,7 @@ from torch import nn
 
 from training.export import ShippedTissue, export
 from training.sources import WORK
-from training.tissue_data import (
-    BENIGN_ORGANS,
-    LYMPHOID_ORGANS,
-    Batches,
-    Sample,
-    lung_samples,
-    outlined_samples,
-)
+from training.tissue_data import Batches, Sample, lung_samples, outlined_samples
 from training.tissue_fit import fit
 from training.tissue_labels import label_nuclei
 from training.tissue_network import TissueNetwork
@@ -30,8 +23,6 @@ NETWORK = WORK / "tissue.onnx"
 
 @cache
 def pool(name: str) -> list[Sample]:
-    if name == "organs":
-        return outlined_samples("nuclei-nuinsseg", BENIGN_ORGANS + LYMPHOID_ORGANS)
     if name.startswith("nuclei-"):
         return outlined_samples(name)
     return lung_samples("normal") if name == "normal" else lung_samples("adenocarcinoma", "squamous")
@@ -43,19 +34,13 @@ def batches(shares: dict[str, int], seed: int) -> Batches:
 
 def learn_outlines(network: TissueNetwork) -> None:
     """Outlines and nucleus kinds from the sets with masks; growth from the tumour fields."""
-    fit(network, batches({"nuclei-nuinsseg": 4, "nuclei-tnbc": 1, "nuclei-consep": 5, "tumour": 4}, 0), 1500)
+    fit(network, batches({"nuclei-nuinsseg": 4, "nuclei-tnbc": 1, "nuclei-consep": 6, "tumour": 3}, 0), 2500)
 
 
 def learn_lung(network: TissueNetwork) -> None:
     """The lung fields join in, with the kinds that the first stage gave their nuclei."""
-    shares = {"nuclei-nuinsseg": 3, "nuclei-tnbc": 1, "nuclei-consep": 4, "tumour": 6, "normal": 2}
-    fit(network, batches(shares, 1), 5000, stop=1400)
-
-
-def learn_clearing(network: TissueNetwork) -> None:
-    """Normal lung and lymphoid tissue get more say, so that they can be cleared."""
-    shares = {"organs": 3, "nuclei-tnbc": 1, "nuclei-consep": 4, "tumour": 5, "normal": 3}
-    fit(network, batches(shares, 2), 4500, rate=2.6e-3, margin=2.5)
+    shares = {"nuclei-nuinsseg": 3, "nuclei-tnbc": 1, "nuclei-consep": 4, "tumour": 5, "normal": 3}
+    fit(network, batches(shares, 1), 11000)
 
 
 def learn_view(network: TissueNetwork, head: ViewHead) -> None:
@@ -75,13 +60,13 @@ def stage(name: str, module: nn.Module, learn: Callable[[], None]) -> None:
 def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(0)
+    torch.set_num_threads(1)  # the order of sums, and so the result, depends on it
     torch.manual_seed(0)
     network, view = TissueNetwork(), ViewHead()
     stage("outlines", network, lambda: learn_outlines(network))
     for field in pool("tumour") + pool("normal"):
         label_nuclei(network.eval(), field)
     stage("lung", network, lambda: learn_lung(network))
-    stage("clearing", network, lambda: learn_clearing(network))
     stage("view", view, lambda: learn_view(network, view))
     export(ShippedTissue(network, view), ShippedTissue.OUTPUTS, 256, NETWORK)
 

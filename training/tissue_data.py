@@ -41,9 +41,8 @@ CONSEP_KINDS = {
     "endothelial": Kind.SPINDLE,
     "other": Kind.BENIGN,
 }
-# NuInsSeg has no nucleus kinds. Its muscle and connective tissues are taken as benign by organ.
-BENIGN_ORGANS = ("muscle", "heart", "subscapula", "umbilical", "peritoneum", "femur")
-LYMPHOID_ORGANS = ("spleen", "thymus")
+# NuInsSeg has no nucleus kinds. Its muscle, connective and lymphoid tissues are taken as benign.
+BENIGN_ORGANS = ("muscle", "heart", "subscapula", "umbilical", "peritoneum", "femur", "spleen", "thymus")
 GROWTH = {"adenocarcinoma": -1, "squamous": 1}
 
 
@@ -84,7 +83,7 @@ def _stored(row: dict[str, str]) -> Rgb:
     return rescaled(rgb, float(row["um_per_px"]) / STORED_UM_PER_PX)
 
 
-def outlined_samples(name: str, benign: tuple[str, ...] = BENIGN_ORGANS) -> list[Sample]:
+def outlined_samples(name: str) -> list[Sample]:
     known: dict[str, dict[int, Kind]] = defaultdict(dict)
     if name == "nuclei-consep":
         for row in read_rows(name, "nuclei.csv"):
@@ -93,7 +92,7 @@ def outlined_samples(name: str, benign: tuple[str, ...] = BENIGN_ORGANS) -> list
     for row in rows(name, "train"):
         rgb, labels = _stored(row), np.asarray(Image.open(row["mask"]), np.int32)
         kinds = np.zeros(labels.max() + 1, np.uint8)
-        if any(organ in row["group"] for organ in benign):
+        if any(organ in row["group"] for organ in BENIGN_ORGANS):
             kinds[1:] = Kind.BENIGN
         for nucleus, kind in known[Path(row["file"]).name].items():
             kinds[nucleus] = kind

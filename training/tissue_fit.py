@@ -11,6 +11,9 @@ from training.sources import WORK
 from training.tissue_data import Batches, Kind
 from training.tissue_network import TissueNetwork
 
+_RATE = 3e-3
+_NORMAL_LUNG_MARGIN = 2.5
+
 
 def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / weights.sum().clamp(min=1e-3)
@@ -20,17 +23,20 @@ def outline_loss(logits: Tensor, nucleus: Tensor, depth: Tensor, known: Tensor) 
     inside = logits[:, 0].sigmoid() * known
     dice = 1 - 2 * (inside * nucleus).sum() / (inside.sum() + (nucleus * known).sum() + 1)
     entropy = F.binary_cross_entropy_with_logits(logits[:, 0], nucleus, reduction="none")
-    error = (logits[:, 1].sigmoid() - depth).abs()
-    return dice + weighted_mean(entropy, known) + 3 * weighted_mean(error, known * (0.15 + nucleus))
+    error, weight = logits[:, 1].sigmoid() - depth, known * (0.15 + nucleus)
+    # Matching the slope too keeps the valley between touching nuclei sharp.
+    across, down = error.diff(dim=2)[:, 1:], error.diff(dim=1)[:, :, 1:]
+    slope = weighted_mean(across.abs() + down.abs(), weight[:, 1:, 1:])
+    return dice + weighted_mean(entropy, known) + 3 * (weighted_mean(error.abs(), weight) + slope)
 
 
-def kind_loss(logits: Tensor, kind: Tensor, weight: Tensor, margin: float) -> Tensor:
+def kind_loss(logits: Tensor, kind: Tensor, weight: Tensor) -> Tensor:
     """Malignant against the rest, plus which benign kind where that is known.
 
     One doubtful cell keeps a whole field from being cleared, so normal lung must be benign by a
-    `margin` of log-odds, and weighs more.
+    margin of log-odds, and weighs more.
     """
-    normal_lung = margin * (kind == Kind.NORMAL_LUNG)
+    normal_lung = _NORMAL_LUNG_MARGIN * (kind == Kind.NORMAL_LUNG)
     weight = weight * (kind != Kind.UNKNOWN) * (1 + normal_lung / 2)
     malignancy = logits[:, 0] - logits[:, 1:].logsumexp(1) + normal_lung
     truth = torch.where(kind == Kind.MALIGNANT, 0.995, 0.002)
@@ -50,31 +56,23 @@ def growth_loss(logits: Tensor, growth: Tensor, malignant: Tensor) -> Tensor:
     return weighted_mean(loss, side.abs())
 
 
-def fit(
-    network: TissueNetwork,
-    batches: Batches,
-    steps: int,
-    *,
-    rate: float = 3e-3,
-    margin: float = 0.0,
-    stop: int | None = None,
-) -> None:
-    """Trains in place, ending on a running average of the weights. `stop` cuts the schedule short."""
+def fit(network: TissueNetwork, batches: Batches, steps: int) -> None:
+    """Trains in place, ending on a running average of the weights."""
     network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     trunk = list(network.trunk.parameters())
     heads = [p for name, p in network.named_parameters() if not name.startswith("trunk.")]
     optimiser = torch.optim.AdamW([{"params": trunk}, {"params": heads}], weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [rate / 3, rate], steps, pct_start=0.06)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [_RATE / 3, _RATE], steps, pct_start=0.06)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.97), use_buffers=True)
     recent, started = torch.zeros(3), time.monotonic()
-    for step in range(1, (stop or steps) + 1):
+    for step in range(1, steps + 1):
         pictures, targets = map(torch.from_numpy, batches.draw())
         nucleus, depth, weight, kind, known, growth = targets.permute(3, 0, 1, 2).contiguous()
         outlines, kinds, _, growths = network(pictures.permute(0, 3, 1, 2).float())
         losses = torch.stack(
             [
                 outline_loss(outlines, nucleus, depth, known),
-                kind_loss(kinds, kind[:, 2::4, 2::4].long(), weight[:, 2::4, 2::4], margin),
+                kind_loss(kinds, kind[:, 2::4, 2::4].long(), weight[:, 2::4, 2::4]),
                 growth_loss(growths, growth, nucleus * (kind == Kind.MALIGNANT)),
             ]
         )

@@ -9,7 +9,7 @@ from hardware.discovery import Places
 from hardware.gentl import PATH_VARIABLE
 from tests.hardware.pictures import patches
 from tests.hardware.rigs import FakeGenicam
-from tests.hardware.rigs.needs import need
+from tests.needs import need
 
 pytest.register_assert_rewrite("tests.hardware.behaviour")
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from hardware.camera import Fault, Rgb
 from hardware.discovery import Places
-from tests.hardware.rigs.needs import need
+from tests.needs import need
 
 _HERE = Path(__file__).parent
 # harvesters' table lacks the 14-bit Bayer formats and the names of GigE Vision 1.

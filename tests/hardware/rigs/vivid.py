@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from tests.hardware.rigs.needs import need
+from tests.needs import need
 
 _GUEST = Path("/var/cache/lcds-vivid")
 _PROGRAMS = ("qemu-system-x86_64", "busybox", "cpio", "v4l2-ctl")

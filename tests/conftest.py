@@ -1,0 +1,50 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from app.practice.drawing import UM_PER_PX, draw_field
+from models.classes import CellClass
+from pipeline.analysis import analyse
+from pipeline.catalog import load_model
+
+if not os.environ.get("LCDS_TEST_ON_SCREEN"):
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("seeded")
+
+DATA = Path(os.environ.get("LCDS_DATA", "../shared/data")).resolve()
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    """No test may touch the user's real workspace, database or downloads."""
+    monkeypatch.setenv("LCDS_WORKSPACE", str(tmp_path / "workspace"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for name in ("LCDS_DATABASE_URL", "LCDS_DATA", "GENICAM_GENTL64_PATH"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not (DATA / "lung-he-fields").is_dir():
+        pytest.skip("The public data sets are not here. Point LCDS_DATA at them.")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def practice():
+    return load_model("practice")
+
+
+@pytest.fixture(scope="session")
+def drawn():
+    return {kind: draw_field(kind) for kind in CellClass if kind is not CellClass.CANCER}
+
+
+@pytest.fixture(scope="session")
+def analysed(drawn, practice):
+    return {kind: analyse(drawing.rgb, practice, UM_PER_PX) for kind, drawing in drawn.items()}
