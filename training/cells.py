@@ -18,20 +18,34 @@ from training.sources import WORK, rows
 NETWORK = WORK / "cells.onnx"
 TRUNK = "mobilenetv4_conv_small.e2400_r224_in1k"
 CLASSES = 4
-EMBEDDING = 12
-BATCH = 32
+EMBEDDING = 6
+MEMBERS = 3
+BATCH, STEPS, RATE = 32, 1000, 1.5e-3
 
 
 class CellNetwork(nn.Module):
-    def __init__(self, trunk: str = TRUNK) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.trunk = timm.create_model(trunk, pretrained=True, num_classes=EMBEDDING, drop_rate=0.2)
+        self.trunk = timm.create_model(TRUNK, pretrained=True, features_only=True, out_indices=[4])
+        self.embedding = nn.Sequential(nn.Dropout(0.2), nn.Linear(960, EMBEDDING))
         self.classes = nn.Linear(EMBEDDING, CLASSES)
 
     def forward(self, rgb: Tensor) -> Tensor:
-        """From uint8 (cells, side, side, 3): the class logits, then the embedding behind them."""
-        embedding = self.trunk((rgb.permute(0, 3, 1, 2).float() - 160.0) / 64.0)
-        return torch.cat([self.classes(embedding), embedding], dim=1)
+        """From uint8 (cells, side, side, 3) to the embedding behind the class logits."""
+        [maps] = self.trunk((rgb.permute(0, 3, 1, 2).float() - 160.0) / 64.0)
+        embedding: Tensor = self.embedding(maps.mean((2, 3)))
+        return embedding
+
+
+class Committee(nn.Module):
+    """Networks trained apart are seldom sure of the same mistake."""
+
+    def __init__(self, members: list[CellNetwork]) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def forward(self, rgb: Tensor) -> Tensor:
+        return torch.cat([member(rgb) for member in self.members], dim=1)
 
 
 def varied(rng: Generator, canvas: Rgb) -> Rgb:
@@ -51,28 +65,30 @@ def load(split: str) -> tuple[list[Rgb], Tensor]:
     return canvases, torch.tensor([CellClass[row["label"].upper()] for row in table])
 
 
-def fit(network: CellNetwork, steps: int, rate: float, seed: int) -> None:
+def trained(seed: int) -> CellNetwork:
+    torch.manual_seed(seed)
+    network = CellNetwork()
     canvases, classes = load("train")
     rng = np.random.default_rng(seed)
     chance = np.bincount(classes.numpy())[classes.numpy()] ** -0.5
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, STEPS, pct_start=0.1)
     network.to(memory_format=torch.channels_last).train()
-    for _ in range(steps):
+    for _ in range(STEPS):
         chosen = rng.choice(len(canvases), BATCH, p=chance / chance.sum())
-        logits = network(torch.from_numpy(np.stack([varied(rng, canvases[row]) for row in chosen])))
+        embedding = network(torch.from_numpy(np.stack([varied(rng, canvases[row]) for row in chosen])))
         optimiser.zero_grad()
-        F.cross_entropy(logits[:, :CLASSES], classes[chosen], label_smoothing=0.05).backward()
+        F.cross_entropy(network.classes(embedding), classes[chosen], label_smoothing=0.05).backward()
         optimiser.step()
         schedule.step()
+    return network
 
 
 def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
-    torch.manual_seed(0)
-    network = CellNetwork()
-    fit(network, steps=900, rate=1e-3, seed=0)
-    export(network, ("features",), CELL_SIDE, NETWORK)
+    cv2.setNumThreads(0)
+    torch.set_num_threads(1)  # the order of sums, and so the result, depends on it
+    export(Committee([trained(seed) for seed in range(MEMBERS)]), ("features",), CELL_SIDE, NETWORK)
 
 
 if __name__ == "__main__":

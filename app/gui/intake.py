@@ -35,6 +35,7 @@ class Intake(QObject):
         self._session = session
         self.unsaved: dict[str, Unsaved] = {}  # captures, from the key press until they are on disk
         self.done = 0
+        self._failed_saves: list[str] = []
         self._files: deque[tuple[Actor, NewField]] = deque()
         self._to_analyse: dict[int, FieldImage | None] = {}
         self._working = False
@@ -86,15 +87,15 @@ class Intake(QObject):
     def _keep(self, waiting: Unsaved, error: InputError) -> None:
         if waiting.field.uid in self.unsaved:
             self.unsaved[waiting.field.uid] = replace(waiting, why=str(error))
+        self._failed_saves.append(waiting.field.uid)
         self._retry.start()
         self.changed.emit()
 
     def _try_again(self) -> None:
-        if self._session.records.pending:
-            self._retry.start()
-            return
-        for waiting in list(self.unsaved.values()):
-            self.capture(waiting)
+        due, self._failed_saves = self._failed_saves, []
+        for uid in due:
+            if uid in self.unsaved:
+                self.capture(self.unsaved[uid])
 
     def _next(self) -> None:
         """One job at a time, so that a capture never waits behind a folder of files."""

@@ -1,0 +1,161 @@
+import pytest
+import sqlalchemy as sql
+
+from app.cases import cases, fields, signing, wording
+from app.cases.accounts import Role
+from app.cases.decisions import Decision
+from app.cases.drafting import count_tumour
+from app.cases.errors import Conflict, Refused
+from app.cases.integrity import check
+from app.cases.report import Kind
+from app.cases.values import Specimen, SpecimenType, Status
+from models.classes import CellClass
+from models.errors import InputError
+from tests.app.laboratory import MALIGNANT, NEGATIVE, PASSWORD, as_json
+
+
+def sign(lab, case, actor=None, password=PASSWORD):
+    signing.sign(actor or lab.pathologist, lab.read(case), password, as_json)
+
+
+def test_only_a_pathologist_signs_and_gives_the_password_again(lab):
+    case = lab.ready()
+    for actor in (lab.technician, lab.admin):
+        with pytest.raises(Refused, match="Only a pathologist"):
+            sign(lab, case, actor)
+    with pytest.raises(Refused, match="password"):
+        sign(lab, case, password="not the password")
+    sign(lab, case)
+    assert lab.read(case).status is Status.SIGNED
+
+
+def test_each_field_that_is_not_level_one_normal_needs_a_decision(lab):
+    case = lab.draft(lab.case(kinds=[0, 2, 1]), MALIGNANT)
+    with pytest.raises(Refused, match="Decide on fields 2, 3"):
+        sign(lab, case)
+
+
+def test_a_negative_report_needs_every_field_shown_to_the_signer(lab):
+    case = lab.draft(lab.case(kinds=[0, 0]), NEGATIVE)
+    fields.note_shown(lab.pathologist, case.fields[0].id)
+    fields.note_shown(lab.hire("second", Role.PATHOLOGIST), case.fields[1].id)
+    with pytest.raises(Refused, match="Look at field 2"):
+        sign(lab, case)
+    fields.note_shown(lab.pathologist, case.fields[1].id)
+    sign(lab, case)
+
+
+def test_a_negative_report_needs_benign_tissue_and_no_decided_cancer(lab):
+    with pytest.raises(Refused, match="non-diagnostic"):
+        sign(lab, lab.draft(lab.case("empty"), NEGATIVE))
+    case = lab.draft(lab.case(kinds=[0]), NEGATIVE)
+    fields.note_shown(lab.pathologist, case.fields[0].id)
+    fields.decide(lab.pathologist, case.fields[0], Decision.on_cells([(5, 5)], [CellClass.CANCER]))
+    with pytest.raises(Refused, match="cannot be negative"):
+        sign(lab, case)
+
+
+def test_a_field_captured_during_signing_stops_the_signature(lab):
+    case = lab.ready()
+
+    def render_while_a_bench_captures(report):
+        lab.add_field(case, 0)
+        return as_json(report)
+
+    with pytest.raises(Conflict):
+        signing.sign(lab.pathologist, case, PASSWORD, render_while_a_bench_captures)
+    assert signing.issued_reports(lab.database, case.id) == []
+
+
+def test_a_confirmed_fraction_that_has_gone_stale_is_not_printed(lab):
+    case = lab.ready()
+    lab.draft(case, MALIGNANT, fraction=count_tumour(lab.database, case))
+    lab.add_field(case, 0)
+    with pytest.raises(Refused, match="Confirm it again"):
+        sign(lab, case)
+
+
+def test_a_signed_case_is_frozen(lab, analysed):
+    case = lab.signed()
+    lab.case("other")
+    attempts = [
+        lambda: lab.add_field(case, 0),
+        lambda: lab.draft(case, NEGATIVE),
+        lambda: cases.save_details(lab.technician, case, case.patient, Specimen(side="Left")),
+        lambda: fields.decide(lab.pathologist, case.fields[0], Decision.on_field(None)),
+        lambda: fields.undo(lab.pathologist, case.id),
+        lambda: fields.store_result(lab.technician, case.fields[0].id, analysed[0]),
+        lambda: fields.move_field(lab.technician, case.fields[0].id, "other", "reason"),
+        lambda: sign(lab, case),
+    ]
+    for attempt in attempts:
+        with pytest.raises(Refused, match="signed"):
+            attempt()
+    assert lab.read(case) == case
+
+
+def test_amendments_and_addenda_point_to_the_original_which_is_kept(lab):
+    case = lab.signed()
+    original = signing.signed_pdf(lab.database, 1)
+    signing.sign_addendum(lab.pathologist, case, "p40 is positive.", PASSWORD, as_json)
+    with pytest.raises(Refused, match="reason"):
+        signing.begin_amendment(lab.pathologist, case.id, " ")
+    signing.begin_amendment(lab.pathologist, case.id, "The side was wrong.")
+    sign(lab, case)
+    _, addendum, amendment = (issued.report for issued in signing.issued_reports(lab.database, case.id))
+    assert (addendum.kind, addendum.refers_to.number, addendum.draft.diagnosis) == (
+        Kind.ADDENDUM,
+        1,
+        MALIGNANT,
+    )
+    assert (amendment.kind, amendment.refers_to.number, amendment.note) == (
+        Kind.AMENDMENT,
+        1,
+        "The side was wrong.",
+    )
+    assert lab.read(case).status is Status.AMENDED
+    assert signing.signed_pdf(lab.database, 1) == original
+    assert check(lab.database) == []
+
+
+@pytest.mark.parametrize(
+    ("statement", "found"),
+    [
+        ("UPDATE reports SET content = replace(content, 'Squamous', 'Small')", "reports/1 was edited"),
+        ("UPDATE reports SET pdf = (SELECT content FROM images)", "reports/1 was edited"),
+        ("UPDATE images SET content = (SELECT pdf FROM reports)", "images/1 was edited"),
+        ("UPDATE patients SET person = replace(person, 'Test', 'Other')", "patients/1 was edited"),
+        ("UPDATE cases SET status = 'capturing'", "cases/1 was edited"),
+        ("DELETE FROM decisions", "decisions/1 is missing"),
+        ("INSERT INTO viewings VALUES (1, 1, 1)", "viewings/1 is not in the trail"),
+        ("UPDATE trail SET account_id = 1 WHERE id = 6", "broken at entry 6"),
+        ("DELETE FROM trail WHERE id = 5", "broken at entry 6"),
+        ("DELETE FROM trail WHERE id = (SELECT max(id) FROM trail)", "reports/1 is not in the trail"),
+    ],
+)
+def test_an_edit_outside_the_program_is_detected(lab, statement, found):
+    lab.signed()
+    with lab.database.writing() as connection:
+        connection.execute(sql.text(statement))
+    assert found in " ".join(check(lab.database))
+
+
+def test_a_lawful_change_does_not_cover_an_edit_and_an_edited_pdf_is_never_shown(lab):
+    case = lab.signed()
+    with lab.database.writing() as connection:
+        connection.execute(sql.text("UPDATE cases SET accession = 'other'"))
+        connection.execute(sql.text("UPDATE reports SET pdf = (SELECT content FROM images)"))
+    signing.begin_amendment(lab.pathologist, case.id, "a reason")
+    assert "cases/1 was edited" in " ".join(check(lab.database))
+    with pytest.raises(Refused, match="edited or damaged"):
+        signing.signed_pdf(lab.database, 1)
+
+
+def test_a_laboratory_can_edit_the_wording(tmp_path):
+    assert "8041/3" in [offer.icd_o for offer in wording.diagnoses(tmp_path, SpecimenType.CORE)]
+    assert "Atypical" in [offer.wording for offer in wording.diagnoses(tmp_path, SpecimenType.LAVAGE)]
+    (tmp_path / "wording.toml").write_text('[[core]]\nwording = "Own"\nfinding = "malignant"')
+    assert [offer.wording for offer in wording.diagnoses(tmp_path, SpecimenType.CORE)] == ["Own"]
+    (tmp_path / "wording.toml").write_text('[[core]]\nwording = "Own"\nfinding = "bad"')
+    with pytest.raises(InputError, match="finding"):
+        wording.diagnoses(tmp_path, SpecimenType.CORE)

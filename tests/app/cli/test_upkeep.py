@@ -1,0 +1,31 @@
+import numpy as np
+
+from pipeline.images import read_image
+
+
+def test_backup_restore_and_check_work_on_a_new_workspace(lcds, tmp_path, monkeypatch):
+    assert lcds("check").code == lcds("backup", tmp_path / "all.zip").code == 0
+    monkeypatch.setenv("LCDS_WORKSPACE", str(tmp_path / "other"))
+    assert lcds("restore", tmp_path / "all.zip").code == lcds("check").code == 0
+    (tmp_path / "bad.zip").write_text("not a backup")
+    assert lcds("restore", tmp_path / "bad.zip").code == 1
+
+
+def test_capture_saves_a_frame_without_loss(lcds, folder, tmp_path):
+    assert (
+        lcds("capture", "--camera", f"virtual:{folder / 'normal.png'}", "--out", tmp_path / "f.png").code == 0
+    )
+    assert np.array_equal(read_image(tmp_path / "f.png"), read_image(folder / "normal.png"))
+
+
+def test_an_absent_camera_is_explained(lcds, tmp_path):
+    run = lcds("capture", "--camera", "genicam:absent", "--out", tmp_path / "f.png")
+    assert (run.code, "not connected" in run.err) == (1, True)
+
+
+def test_the_doctor_looks_at_everything(lcds):
+    run = lcds("doctor")
+    assert run.code == 0
+    assert all(
+        f" {part}: " in run.out for part in ("Workspace", "Models", "Display", "Cameras", "Fonts", "Printers")
+    )

@@ -1,0 +1,80 @@
+"""Works the window as a person would."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog
+
+from app.gui.keys import HOLD_MS
+
+PATIENCE_MS = 30_000
+
+
+class Person:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+        self.session, self.bench, self.viewer = window.session, window.bench, window.bench.viewer
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def settle(self):
+        for _ in range(2):
+            self.until(lambda: self.session.is_idle and not self.window.intake.waiting)
+            self.qtbot.wait(40)
+
+    def target(self):
+        top = QApplication.activePopupWidget() or QApplication.activeModalWidget() or self.window
+        return top.focusWidget() or top
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        QTest.keyClick(self.target(), key, modifier)
+        self.qtbot.wait(HOLD_MS + 60)
+        self.settle()
+
+    def command(self, title):
+        action = self.window.commands.by_title[title]
+        assert action.isEnabled(), f"{title} is disabled"
+        action.trigger()
+        self.settle()
+
+    def scan(self, barcode):
+        QTest.keyClicks(self.target(), barcode)
+        QTest.keyClick(self.target(), Qt.Key.Key_Return)
+        self.qtbot.wait(HOLD_MS + 60)
+        self.settle()
+
+    def dialogs(self):
+        return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
+
+    def dialog(self):
+        return next(reversed(self.dialogs()), None)
+
+    @property
+    def problem(self):
+        return self.window.notices.problem.text()
+
+    def submit(self, dialog):
+        self.until(dialog.ok.isEnabled)
+        dialog.ok.click()
+        self.settle()
+
+    def look_at(self, x, y):
+        """Moves the virtual stage, and waits for a picture taken there."""
+        microscope = self.bench.microscope
+        self.until(lambda: microscope.stage)
+        microscope.stage.centre_on(x, y)
+        self.until(
+            lambda: (
+                microscope.live
+                and microscope.live.frame.not_before > self.session.opened_at
+                and (microscope.live.frame.rgb == microscope.stage.view()).all()
+            )
+        )
+
+    def capture_at(self, x, y):
+        self.look_at(x, y)
+        self.press(Qt.Key.Key_Space)
+
+    def capture(self, kind):
+        """Captures the field of this class, on the tests' slide."""
+        self.capture_at(400 + 800 * kind, 300)

@@ -1,0 +1,107 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLabel
+
+from app.cases import signing
+from app.cases.integrity import check
+from app.cases.values import Status
+from app.gui.demo import begin_practice
+from models.classes import CellClass, Verdict
+from tests.app.laboratory import PASSWORD
+from tests.app.reading import page_texts
+
+Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
+
+
+def test_from_capture_to_a_signed_pdf(person, tmp_path):
+    person.scan("S27-0001")
+    person.command("Details")
+    details = person.dialog()
+    details.identifier.setText("P-1")
+    details.name.setText("Test <i>patient</i>")
+    person.submit(details)
+    person.capture(CellClass.SQUAMOUS)
+    person.capture(CellClass.NORMAL)
+    assert [field.summary.verdict for field in person.session.case.fields] == [Verdict.CANCER, Verdict.NORMAL]
+    person.command("Send for review")
+
+    person.scan("s27-0001")
+    assert person.viewer.verdict.text() == "Cancer: squamous cell carcinoma"
+    person.press(Key.Key_Return, SHIFT)
+    person.command("Report")
+    draft = person.dialog()
+    draft.diagnosis.setCurrentText("Squamous cell carcinoma")
+    draft.password.setText("not the password")
+    person.submit(draft)
+    assert "password is wrong" in draft.error.text()
+    draft.password.setText(PASSWORD)
+    person.submit(draft)
+
+    assert person.session.case.status is Status.SIGNED
+    person.dialog().preview.save(tmp_path / "report.pdf")
+    person.settle()
+    assert (tmp_path / "report.pdf").read_bytes() == signing.signed_pdf(person.session.database, 1)
+    [text] = page_texts(tmp_path / "report.pdf")
+    assert all(part in text for part in ("Test <i>patient</i>", "S27-0001", "Final report", "SYNTHETIC"))
+    naming = [label for label in person.window.findChildren(QLabel) if "<i>" in label.text()]
+    assert naming
+    assert all(label.textFormat() is Qt.TextFormat.PlainText for label in naming)
+    assert check(person.session.database) == []
+
+
+def test_the_first_run_is_one_form(open_window):
+    person = open_window()
+    gate = person.window.gate
+    for box in (gate.laboratory, gate.name, gate.login, gate.password, gate.again):
+        box.setText(PASSWORD)
+    gate.go.click()
+    person.settle()
+    assert person.window.worklist.isVisible()
+    assert "no cases yet" in person.window.worklist.note.text()
+
+
+def test_the_lock_hides_the_patient_and_keeps_what_was_being_typed(person):
+    person.scan("S-01")
+    person.command("Details")
+    person.dialog().name.setText("Half a na")
+    person.window.idle.start(1)
+    person.until(lambda: person.session.locked)
+    assert not person.dialog()
+    assert not person.window.patient_bar.isVisible()
+    assert not any(action.isEnabled() for action in person.window.commands.by_title.values())
+    person.window.gate.password.setText(PASSWORD)
+    person.window.gate.go.click()
+    person.settle()
+    assert person.dialog().name.text() == "Half a na"
+
+
+def test_the_demo_works_with_no_data_and_is_marked_synthetic(open_window):
+    person = open_window()
+    begin_practice(person.window, synthetic=False)
+    person.settle()
+    person.capture_at(1800, 1100)
+    assert "SYNTHETIC" in person.window.patient_bar.practice.text()
+    assert person.session.case.fields[0].summary.synthetic
+
+
+def test_every_page_and_dialog_fits_a_small_screen(person, lab):
+    person.session.open_case(lab.ready(name="A very long name " * 10).id)
+    person.settle()
+    assert person.window.minimumSizeHint().width() <= 1366
+    assert person.window.minimumSizeHint().height() <= 700
+    for title in (
+        "Details",
+        "Report",
+        "History",
+        "Move this field",
+        "Add a slide",
+        "This bench",
+        "Camera",
+        "Keys",
+    ):
+        person.command(title)
+        size = person.dialog().minimumSizeHint()
+        assert size.width() <= 1366, title
+        assert size.height() <= 700, title
+        person.dialog().reject()
+        person.settle()
+    assert not QApplication.activeModalWidget()

@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+import sqlalchemy as sql
+
+from app.cases.integrity import check
+from models.classes import CellClass
+from pipeline.images import encode_image, read_image
+
+
+@pytest.fixture
+def disk(lab):
+    """SQLite's page limit gives the very error that a full disk does."""
+    limit = [2**30]
+
+    def apply(connection, *_):
+        connection.execute(f"PRAGMA max_page_count={limit[0]}")
+
+    sql.event.listen(lab.database._engine, "checkout", apply)
+    return lambda full: limit.insert(0, 1 if full else 2**30)
+
+
+def test_a_full_disk_is_explained_and_the_field_is_saved_once_there_is_room(person, disk):
+    person.scan("S-01")
+    disk(full=True)
+    person.capture(CellClass.SQUAMOUS)
+    assert "is full" in person.window.notices.unsaved.text()
+    person.scan("S-01")
+    disk(full=False)
+    person.until(lambda: person.session.case.fields and person.session.case.fields[0].summary)
+    assert not person.window.notices.unsaved.text()
+    assert check(person.session.database) == []
+
+
+def test_an_unsaved_field_can_be_rescued_to_a_file(person, disk, drawn, tmp_path):
+    person.scan("S-01")
+    disk(full=True)
+    person.capture(CellClass.SQUAMOUS)
+    person.window.notices.rescue_to(tmp_path / "rescued")
+    person.settle()
+    [file] = (tmp_path / "rescued").glob("S-01_*.png")
+    assert np.array_equal(read_image(file), drawn[CellClass.SQUAMOUS].rgb)
+
+
+@pytest.mark.parametrize("workspace", ["postgres"], indirect=True)
+def test_a_field_outlasts_a_lost_server_and_goes_to_its_own_case(person, lab, postgres):
+    other = lab.case("S-02")
+    person.scan("S-01")
+    case = person.session.case
+    postgres.stop()
+    try:
+        person.capture(CellClass.SQUAMOUS)
+        assert "cannot be reached" in person.window.notices.unsaved.text()
+    finally:
+        postgres.start()
+    person.scan("S-02")
+    person.until(lambda: not person.window.intake.unsaved)
+    assert (len(lab.read(case).fields), len(lab.read(other).fields)) == (1, 0)
+
+
+@pytest.fixture
+def files(tmp_path, drawn):
+    (tmp_path / "files").mkdir()
+    for number in range(12):
+        (tmp_path / "files" / f"{number:02}.png").write_bytes(encode_image(drawn[number % 5].rgb, ".png"))
+    return tmp_path / "files"
+
+
+def start_adding(person, files):
+    person.scan("S-01")
+    person.window.open_paths([files])
+    person.until(person.dialog)
+    person.dialog().scale.setText("0,4")
+    person.dialog().ok.click()
+    return person.session.case
+
+
+def test_a_bad_file_is_named_and_the_rest_are_added(person, files):
+    (files / "03.png").write_text("not an image")
+    start_adding(person, files)
+    person.settle()
+    assert "03.png was not added" in person.problem
+    assert [bool(field.summary) for field in person.session.case.fields] == [True] * 11
+
+
+@pytest.mark.parametrize("stop", ["cancel", "close"])
+def test_stopping_mid_analysis_is_clean_and_the_rest_is_analysed_next_time(
+    person, lab, files, open_window, stop
+):
+    case = start_adding(person, files)
+    person.until(lambda: person.window.intake.done)
+    person.window.status.cancel.click() if stop == "cancel" else person.window.close()
+    person.window.close()
+    assert 0 < len(lab.read(case).fields) < 12
+    again = open_window()
+    again.session.sign_in(lab.technician)
+    again.scan("S-01")
+    assert all(field.summary for field in again.session.case.fields)
+    assert check(lab.database) == []
+
+
+def test_a_draft_is_saved_as_it_is_typed(person, lab):
+    case = lab.ready("S-01")
+    person.scan("S-01")
+    person.command("Report")
+    person.dialog().comment.setPlainText("Typed, and not yet closed.")
+    person.until(lambda: lab.read(case).draft.comment == "Typed, and not yet closed.")

@@ -1,0 +1,64 @@
+"""A small laboratory for the tests: three people, and short ways to make cases."""
+
+from datetime import UTC, datetime
+
+from app.cases import accounts, cases, fields, signing
+from app.cases.accounts import Actor, Role
+from app.cases.decisions import Decision
+from app.cases.fields import NewField
+from app.cases.values import Diagnosis, Draft, Finding, Laboratory, Origin, Patient, Specimen
+from models.classes import CellClass
+
+PASSWORD = "a long password"
+MALIGNANT = Diagnosis(wording="Squamous cell carcinoma", finding=Finding.MALIGNANT, icd_o="8070/3")
+NEGATIVE = Diagnosis(wording="No malignancy seen in the fields examined", finding=Finding.NEGATIVE)
+
+
+def as_json(report):
+    """Stands in for the PDF where only the records are under test."""
+    return report.model_dump_json().encode()
+
+
+def origin():
+    return Origin(time=datetime.now(UTC), source="drawn", um_per_px=0.4, synthetic=True)
+
+
+class Lab:
+    def __init__(self, database, drawn, analysed):
+        self.database, self._drawn, self._analysed = database, drawn, analysed
+        self.admin = accounts.set_up(
+            database, Laboratory(name="Test laboratory"), "admin", "Administrator", Role(0), PASSWORD
+        )
+        self.technician = self.hire("technician", Role.TECHNICIAN)
+        self.pathologist = self.hire("pathologist", Role.PATHOLOGIST)
+
+    def hire(self, login, roles):
+        return Actor(self.database, accounts.add_account(self.admin, login, f"Test {login}", roles, PASSWORD))
+
+    def read(self, case):
+        return cases.read_case(self.database, case.id)
+
+    def case(self, accession="S-1", kinds=(), name="Test patient"):
+        case = cases.read_case(self.database, cases.open_barcode(self.technician, accession)[0])
+        cases.save_details(self.technician, case, Patient(identifier=f"P-{accession}", name=name), Specimen())
+        for kind in kinds:
+            self.add_field(case, kind)
+        return self.read(case)
+
+    def add_field(self, case, kind):
+        added = fields.add_field(self.technician, NewField(case.id, None, origin(), self._drawn[kind].rgb))
+        fields.store_result(self.technician, added.field_id, self._analysed[kind])
+
+    def draft(self, case, diagnosis, **more):
+        cases.save_draft(self.pathologist, case.id, self.read(case).draft, Draft(diagnosis=diagnosis, **more))
+        return self.read(case)
+
+    def ready(self, accession="S-1", **details):
+        case = self.case(accession, [CellClass.SQUAMOUS], **details)
+        fields.decide(self.pathologist, case.fields[0], Decision.on_field(CellClass.SQUAMOUS))
+        return self.draft(case, MALIGNANT)
+
+    def signed(self, accession="S-1", render=as_json, **details):
+        case = self.ready(accession, **details)
+        signing.sign(self.pathologist, case, PASSWORD, render)
+        return self.read(case)

@@ -1,0 +1,37 @@
+"""Guards on the public data. docs/accuracy.md has the measured figures."""
+
+import pytest
+
+from models.classes import Verdict
+from pipeline.analysis import analyse
+from pipeline.catalog import load_model
+from pipeline.datasets import read_data_set
+from pipeline.evaluate import evaluate
+from pipeline.images import read_image, resized
+from pipeline.quality import Problem
+
+
+def test_another_laboratorys_tumour_is_called_and_nothing_of_it_is_cleared(data):
+    calls = evaluate(read_data_set(data / "lung-needle-biopsy"), load_model("lung-he")).calls
+    assert not any(tally["normal"] for label, tally in calls.items() if label != "stroma")
+    assert calls["squamous"]["review"] + calls["squamous"]["unassessable"] <= 1
+
+
+def test_the_papers_pipeline_clears_none_of_it_either(data):
+    items = [item for item in read_data_set(data / "lung-needle-biopsy") if item.label == "squamous"]
+    assert not evaluate(items[::4], load_model("lung-he-paper")).calls["squamous"]["normal"]
+
+
+@pytest.mark.parametrize("factor", [0.25, 4])
+def test_a_wrong_magnification_is_noticed_whatever_scale_is_stated(data, factor):
+    rgb = read_data_set(data / "lung-needle-biopsy")[1].read()
+    analysis = analyse(resized(rgb, factor)[:1200, :1600].copy(), load_model("lung-he"), 0.263)
+    assert analysis.reason is Problem.MAGNIFICATION
+
+
+@pytest.mark.parametrize("name", ["Landscape_6.jpg", "Fluorescence_example.tif"])
+def test_other_pictures_are_unassessable(data, name):
+    assert (
+        analyse(read_image(data / "formats" / name), load_model("lung-he"), 0.25).verdict
+        is Verdict.UNASSESSABLE
+    )
