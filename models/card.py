@@ -5,11 +5,13 @@ from enum import StrEnum
 from pydantic import BaseModel, ConfigDict, Field
 
 from models.classes import CANCER_TYPES, CellClass
+from models.mep.reader import Reader
 
 
 class Subject(StrEnum):
     FIELDS = "fields"
     CELLS = "cells"  # one cut-out cell per file
+    TABLE = "table"  # rows of features that were measured elsewhere
 
 
 class Method(StrEnum):
@@ -40,6 +42,9 @@ class Card(BaseModel):
     cancer_cluster: int = Field(ge=1)  # cancer cells close together that make a field cancer
     synthetic: bool = False
     sources: tuple[str, ...] = ()  # training sets, with their credit and terms
+    base: str = ""  # the model that it was built on
+    columns: tuple[str, ...] = ()  # of a table of features
+    second_reader: Reader | None = None
 
     @property
     def title(self) -> str:

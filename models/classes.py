@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum, StrEnum
+from functools import lru_cache
 
 
 class CellClass(IntEnum):
@@ -38,20 +39,29 @@ _TITLES = {
 _SPELLINGS = {
     CellClass.NORMAL: "normal benign negative n",
     CellClass.ADENOCARCINOMA: "adenocarcinoma adeno aca adc luad",
-    CellClass.SQUAMOUS: "squamous sqcc lusc",
-    CellClass.SMALL_CELL: "small sclc",
-    CellClass.LARGE_CELL: "large lcc lclc",
+    CellClass.SQUAMOUS: "squamous sqcc lusc squamouscell",
+    CellClass.SMALL_CELL: "small sclc smallcell",
+    CellClass.LARGE_CELL: "large lcc lclc largecell",
     CellClass.CANCER: "cancer malignant tumour tumor positive",
 }
 
 
+@lru_cache(maxsize=1024)
 def class_named(label: str) -> CellClass | None:
     """The class that a label such as "Small-cell carcinoma" or "lung_aca" names, if any."""
     words = set(re.findall(r"[^\W_]+", label.casefold())) - {"lung", "cell", "cells", "carcinoma"}
+    if label.casefold() == "lung_scc":  # LC25000's name for squamous
+        return CellClass.SQUAMOUS
     if len(words) > 1:
         words.discard("cancer")
     named = (kind for kind, names in _SPELLINGS.items() if words and words <= set(names.split()))
     return next(named, None)
+
+
+def label_key(label: str) -> str:
+    """One spelling for each class, and for each other label."""
+    kind = class_named(label)
+    return label.casefold() if kind is None else kind.key
 
 
 class Verdict(StrEnum):

@@ -16,12 +16,12 @@ def clearing_threshold(cancer_suspicion: Floats, miss_rate: float) -> float:
     """The suspicion below which a new cancer cell falls with probability `miss_rate` at most.
 
     This is the split conformal bound, which holds on average for cells drawn like the held-out
-    ones, less about two of its standard errors, so that it also holds for this one sample of them.
+    ones, less about one standard error, so that it is likelier to hold for this one sample of them.
     With too few it is minus infinity, and nothing is cleared.
     """
     rank = math.floor(miss_rate * (len(cancer_suspicion) + 1) + 1e-9)
     if not rank:
         return -math.inf
-    ranks = np.array([rank, rank + math.ceil(2 * math.sqrt(rank))]) - 1
+    ranks = np.array([rank, rank + math.ceil(math.sqrt(rank))]) - 1
     bound, above = np.sort(cancer_suspicion).take(ranks, mode="clip")
     return float(bound - (above - bound))

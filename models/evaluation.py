@@ -7,6 +7,14 @@ from typing import NamedTuple, Self
 
 from models.classes import CellClass, Verdict
 
+RATE_TITLES = {
+    "cancers_cleared": "Cancers cleared at level one",
+    "normals_cleared": "Normals cleared at level one",
+    "err": "Err: class wrong",
+    "err_fn": "Err_fn: cancer not called cancer",
+    "err_fp": "Err_fp: normal called cancer",
+}
+
 
 @dataclass(frozen=True)
 class Rate:

@@ -9,12 +9,16 @@ import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from models.card import Card
+from models.cells import Cells
 from models.errors import ModelFileError
+from models.mep.classifier import Codebook, FormulaCard, FormulaModel
+from models.mep.ensemble import Ensemble
+from models.mep.reader import Reader
 from models.ned import NETWORKS, Ned
 
 FORMAT = "lcds-model"
@@ -28,38 +32,59 @@ class Model:
     ned: Ned
     network: bytes | None  # ONNX; carried here so that the model outlives the shipped one
     seen: frozenset[str] = frozenset()  # digests of the images it learned from or was calibrated on
+    memory: Cells | None = None  # some of its cells, so that it can be taught more and forget nothing
+    readers: tuple[Reader, ...] = ()  # the second readers on offer
 
 
-def model_bytes(model: Model) -> bytes:
+def model_bytes(model: Model | FormulaModel) -> bytes:
     """The file's content. The same model always gives the same bytes."""
-    header = {
+    header: dict[str, Any] = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
+        "family": "ned" if isinstance(model, Model) else "mep",
         "card": model.card.model_dump(mode="json"),
         "seen": sorted(model.seen),
     }
+    if isinstance(model, Model):
+        header["readers"] = [reader.model_dump(mode="json") for reader in model.readers]
+        parts: dict[str, object] = {"ned": model.ned, "memory": model.memory}
+    else:
+        header["ensemble"] = model.ensemble.model_dump(mode="json")
+        parts = {"codebook": model.codebook}
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(header, indent=1))
-        for name, array in _flatten(model.ned, "ned"):
+        archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(header), zipfile.ZIP_DEFLATED)
+        for name, array in (
+            pair for key, part in parts.items() if part is not None for pair in _flatten(part, key)
+        ):
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as file:
                 np.save(file, array, allow_pickle=False)
-        if model.network:
+        if isinstance(model, Model) and model.network:
             archive.writestr(zipfile.ZipInfo("network.onnx"), model.network)
     return content.getvalue()
 
 
-def read_model(path: Path) -> Model:
+def read_model(source: Path | BinaryIO, name: str) -> Model | FormulaModel:
     try:
-        with zipfile.ZipFile(path) as archive:
-            return _read(archive, path.name)
+        with zipfile.ZipFile(source) as archive:
+            return _read(archive, name)
     except OSError as error:
-        raise ModelFileError(f"The model {path.name} cannot be read: {error.strerror}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
-        raise ModelFileError(f"{path.name} is damaged, or is not an LCDS model file.") from error
+        raise ModelFileError(
+            f"The model {name} cannot be read: {error.strerror or 'it is damaged'}."
+        ) from error
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise ModelFileError(f"{name} is damaged, or is not an LCDS model file.") from error
 
 
-def _read(archive: zipfile.ZipFile, name: str) -> Model:
+def _read(archive: zipfile.ZipFile, name: str) -> Model | FormulaModel:
     if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise ModelFileError(f"{name} is too large to be an LCDS model file.")
     header = json.loads(archive.read("model.json"))
@@ -72,9 +97,22 @@ def _read(archive: zipfile.ZipFile, name: str) -> Model:
         for entry in archive.namelist()
         if entry.endswith(".npy")
     }
-    network = archive.read("network.onnx") if "network.onnx" in archive.namelist() else None
-    card = Card.model_validate(header["card"])
-    return Model(card, _rebuild(Ned, arrays, "ned"), network, frozenset(header["seen"]))
+
+    def optional(kind: type, key: str) -> Any:
+        return _rebuild(kind, arrays, key) if any(entry.startswith(key) for entry in arrays) else None
+
+    seen = frozenset(header["seen"])
+    if header["family"] == "mep":
+        ensemble, codebook = Ensemble.model_validate(header["ensemble"]), optional(Codebook, "codebook")
+        return FormulaModel(FormulaCard.model_validate(header["card"]), ensemble, codebook, seen)
+    return Model(
+        Card.model_validate(header["card"]),
+        _rebuild(Ned, arrays, "ned"),
+        archive.read("network.onnx") if "network.onnx" in archive.namelist() else None,
+        seen,
+        optional(Cells, "memory"),
+        tuple(map(Reader.model_validate, header["readers"])),
+    )
 
 
 def _flatten(value: Any, name: str) -> Iterator[tuple[str, Any]]:

@@ -8,18 +8,18 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.random import Generator
 
 from models.arrays import Bools, Floats, Ints
 from models.classes import CellClass, Outcome
 from models.discriminant import Discriminant
 from models.familiarity import Familiarity
 from models.fannc import Fannc
+from models.progress import Progress, quietly
 from models.voting import bootstrap, full_vote, plurality_vote
 
 NETWORKS = 5
 NOT_ASKED = -1
-_EXAMPLES_PER_NETWORK = 4000  # keeps training and prediction time bounded
+EXAMPLES_PER_NETWORK = 4000  # keeps training and prediction time bounded
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,10 @@ class Judgement:
     level_one: Ints
     level_two: Ints  # NOT_ASKED for cells that level one cleared
 
+    def type_tally(self) -> Ints:
+        """The number of cancer cells of each class."""
+        return np.bincount(self.types[self.outcomes == Outcome.CANCER], minlength=len(CellClass))
+
 
 @dataclass(frozen=True)
 class Ned:
@@ -68,15 +72,32 @@ class Ned:
     clear_below: float = -np.inf  # see models.clearing
 
     @classmethod
-    def fit(cls, x: Floats, y: Ints, held_out: Floats, *, projected: bool, seed: int = 0) -> Self:
+    def fit(
+        cls,
+        x: Floats,
+        y: Ints,
+        held_out: Floats,
+        *,
+        projected: bool,
+        seed: int = 0,
+        progress: Progress = quietly,
+    ) -> Self:
         """Trains on x (cells, features) with classes y. It clears nothing until calibrated.
 
         As in the paper, each network gets its own bootstrap sample. When `projected`, each also
         gets its own three fifths of the features, since bagged networks agree too readily.
         """
-        rng = np.random.default_rng(seed)
-        levels = (_fit_level(rng, x, y, typed=typed, projected=projected) for typed in (False, True))
-        return cls(next(levels), next(levels), Familiarity.fit(x, y, held_out, seed))
+        rng, members = np.random.default_rng(seed), []
+        for number in progress(range(2 * NETWORKS), "Training the networks"):
+            rows = bootstrap(rng, y, EXAMPLES_PER_NETWORK)
+            shown = ~(np.isin((np.arange(x.shape[1]) - number) % NETWORKS, (0, 2)) & projected)
+            typed, own_seed = number >= NETWORKS, int(rng.integers(2**31))
+            members.append(
+                Member.fit(x[rows], y[rows], shown, typed=typed, projected=projected, seed=own_seed)
+            )
+        return cls(
+            tuple(members[:NETWORKS]), tuple(members[NETWORKS:]), Familiarity.fit(x, y, held_out, seed)
+        )
 
     def suspicion(self, x: Floats) -> Floats:
         odds = [member.discriminant.log_odds(x)[:, 0] for member in self.level_one]
@@ -99,16 +120,6 @@ class Ned:
         types = np.where(tied, CellClass.CANCER, leaders.argmax(axis=1))
         types[outcomes != Outcome.CANCER] = CellClass.NORMAL
         return Judgement(outcomes, types, suspicion, first, second)
-
-
-def _fit_level(rng: Generator, x: Floats, y: Ints, *, typed: bool, projected: bool) -> tuple[Member, ...]:
-    members = []
-    for number in range(NETWORKS):
-        rows, seed = bootstrap(rng, y, _EXAMPLES_PER_NETWORK), int(rng.integers(2**31))
-        hidden = np.isin((np.arange(x.shape[1]) - number) % NETWORKS, (0, 2))
-        shown = ~(hidden & projected)
-        members.append(Member.fit(x[rows], y[rows], shown, typed=typed, projected=projected, seed=seed))
-    return tuple(members)
 
 
 def _votes(members: tuple[Member, ...], x: Floats) -> Ints:

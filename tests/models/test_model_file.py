@@ -19,7 +19,7 @@ def rewritten(content, name, change):
 
 def test_a_model_comes_back_the_same(practice, analysed, tmp_path):
     (tmp_path / "m").write_bytes(model_bytes(practice))
-    again, cells = read_model(tmp_path / "m"), analysed[2].measurements.values
+    again, cells = read_model(tmp_path / "m", "m"), analysed[2].measurements.values
     assert again.card == practice.card
     assert model_bytes(again) == model_bytes(practice)
     assert np.array_equal(again.ned.judge(cells).level_two, practice.ned.judge(cells).level_two)
@@ -44,7 +44,7 @@ def pickled(_):
 def test_a_damaged_or_foreign_file_is_refused_by_name(practice, tmp_path, spoil):
     (tmp_path / "mine.lcds").write_bytes(spoil(model_bytes(practice)))
     with pytest.raises(ModelFileError, match=r"mine\.lcds is damaged"):
-        read_model(tmp_path / "mine.lcds")
+        read_model(tmp_path / "mine.lcds", "mine.lcds")
 
 
 def test_a_newer_format_is_refused(practice, tmp_path):
@@ -55,4 +55,4 @@ def test_a_newer_format_is_refused(practice, tmp_path):
     )
     (tmp_path / "m").write_bytes(newer)
     with pytest.raises(ModelFileError, match="newer"):
-        read_model(tmp_path / "m")
+        read_model(tmp_path / "m", "m")

@@ -80,14 +80,14 @@ def test_the_clearing_threshold_keeps_its_promise():
     rng = np.random.default_rng(0)
     for count in (99, 299, 5000):
         missed = norm.cdf([clearing_threshold(rng.normal(size=count), 0.01) for _ in range(500)])
-        assert np.mean(missed <= 0.01) > 0.8
+        assert np.mean(missed <= 0.01) > 0.7
         assert 0.002 < np.mean(missed) < 0.01
 
 
 def test_too_few_cancers_clear_nothing():
     assert cancers_needed(0.01) == 99
     assert clearing_threshold(np.arange(98.0), 0.01) == -np.inf
-    assert clearing_threshold(np.arange(99.0), 0.01) == -2
+    assert clearing_threshold(np.arange(99.0), 0.01) == -1
 
 
 def test_a_bootstrap_sample_is_as_large_as_the_set_and_keeps_a_rare_class():

@@ -1,0 +1,1 @@
+"""Multi Expression Programming with several objectives (Dioşan, Andreica and Voiculescu 2022)."""
