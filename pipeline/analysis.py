@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.arrays import Bools, Floats
+from models.arrays import Bools
 from models.card import Card, Subject
 from models.classes import CellClass, Outcome, Verdict
 from models.model_file import Model
@@ -37,7 +37,6 @@ def analyse(rgb: Rgb, model: Model, um_per_px: float | None) -> Analysis:
     cells = finding.cells
     if assumed:  # sizes may be wrong, so no cell can be vouched for
         cells = _with_outcome(cells, cells.outcomes == Outcome.LEVEL_ONE_NORMAL, Outcome.UNFAMILIAR)
-    types = cells.types[cells.outcomes == Outcome.CANCER]
     return Analysis(
         card=model.card,
         width=rgb.shape[1],
@@ -45,7 +44,9 @@ def analyse(rgb: Rgb, model: Model, um_per_px: float | None) -> Analysis:
         um_per_px=scale if recipe.scaled else None,
         scale_assumed=assumed,
         verdict=finding.verdict,
-        cancer_type=field_rules.agreed_type(types) if finding.verdict is Verdict.CANCER else None,
+        cancer_type=field_rules.agreed_type(cells.type_tally())
+        if finding.verdict is Verdict.CANCER
+        else None,
         reason=finding.reason,
         labels=finding.found.labels,
         measurements=finding.found.measurements,
@@ -64,7 +65,9 @@ class _Finding:
 def _declined(model: Model, problem: Problem) -> _Finding:
     labels = np.zeros((1, 1), np.int32)
     features = np.empty((0, len(model.ned.familiarity.spread)))
-    nothing = Description(labels, measure(np.zeros((1, 1, 3), np.uint8), labels, 1.0), features)
+    nothing = Description(
+        labels, measure(np.zeros((1, 1, 3), np.uint8), labels, 1.0), features, np.empty(0, bool)
+    )
     return _Finding(nothing, model.ned.judge(features), Verdict.UNASSESSABLE, problem)
 
 
@@ -74,7 +77,7 @@ def _judge_cell(working: Rgb, model: Model) -> _Finding:
     found = describe(working, model.card.recipe, model.network)
     if not len(found.features):
         return _declined(model, Problem.NO_VIABLE_NUCLEI)
-    cells = model.ned.judge(found.features)
+    cells = model.ned.judge(found.features, _clearable(found, model.card))
     verdict = Outcome(cells.outcomes[0]).verdict
     return _Finding(found, cells, verdict, Doubt.CELLS_TO_REVIEW if verdict is Verdict.REVIEW else None)
 
@@ -85,7 +88,7 @@ def _judge_field(working: Rgb, model: Model) -> _Finding:
         return _declined(model, problem)
     found = describe(working, model.card.recipe, model.network)
     centres_um = found.measurements.centres_px * _FIELD_UM_PER_PX
-    judged = model.ned.judge(found.features, _clearable(found, centres_um, model.card))
+    judged = model.ned.judge(found.features, _clearable(found, model.card))
     if problem := _view_problem(working, found, survey):
         unjudged = _with_outcome(judged, np.ones(len(centres_um), bool), Outcome.UNASSESSABLE)
         return _Finding(found, unjudged, Verdict.UNASSESSABLE, problem)
@@ -121,12 +124,13 @@ def _view_problem(working: Rgb, found: Description, survey: Survey) -> Problem |
     return Problem.BLURRED if quality.is_blurred(working, _FIELD_UM_PER_PX) else None
 
 
-def _clearable(found: Description, centres_um: Floats, card: Card) -> Bools | bool:
-    """A model that has seen no small cell carcinoma must not take it for lymphocytes."""
-    if CellClass.SMALL_CELL in card.classes:
-        return True
-    areas_um2 = np.bincount(found.labels[found.labels > 0])[1:] * _FIELD_UM_PER_PX**2
-    return ~field_rules.in_small_cell_sheet(centres_um, areas_um2)
+def _clearable(found: Description, card: Card) -> Bools:
+    """Small cell carcinoma must not pass for lymphocytes. The tissue network has never seen it."""
+    knows_it = CellClass.SMALL_CELL in card.classes and found.malignancy is None
+    clearable = ~found.may_be_small_cell | knows_it
+    return (
+        clearable & ~card.second_reader.doubts(found.measurements.values) if card.second_reader else clearable
+    )
 
 
 def _with_outcome(cells: Judgement, which: Bools, outcome: Outcome) -> Judgement:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from models.card import Subject
 from models.errors import ModelFileError
+from models.mep.classifier import FormulaModel
 from models.model_file import Model, read_model
 from resources import MODELS
 
@@ -18,15 +19,26 @@ def shipped_names() -> list[str]:
     return sorted(file.stem for file in MODELS.glob(f"*{SUFFIX}"))
 
 
-def load_model(name_or_path: str) -> Model:
+def load_any(name_or_path: str) -> Model | FormulaModel:
     if name_or_path in shipped_names():
         return _shipped(name_or_path)
-    if not Path(name_or_path).is_file():
+    if not (path := Path(name_or_path)).is_file():
         names = ", ".join(shipped_names())
         raise ModelFileError(f"There is no model {name_or_path}. Give a model file, or one of: {names}.")
-    return read_model(Path(name_or_path))
+    return read_model(path, path.name)
+
+
+def load_model(name_or_path: str) -> Model:
+    return for_images(load_any(name_or_path), Path(name_or_path).name)
+
+
+def for_images(model: Model | FormulaModel, name: str) -> Model:
+    if isinstance(model, FormulaModel) or model.card.recipe.subject is Subject.TABLE:
+        what = "holds evolved formulas" if isinstance(model, FormulaModel) else "learned from a table"
+        raise ModelFileError(f"{name} {what}, and gives no verdicts on images. “lcds evaluate” scores it.")
+    return model
 
 
 @cache
-def _shipped(name: str) -> Model:
-    return read_model(MODELS / f"{name}{SUFFIX}")
+def _shipped(name: str) -> Model | FormulaModel:
+    return read_model(MODELS / f"{name}{SUFFIX}", name)

@@ -1,21 +1,25 @@
-"""Labelled images, from a folder of class folders or from an index.csv."""
+"""Labelled images, from a folder of class folders or from an index.csv; or a table of features."""
 
 import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from models.classes import CellClass, class_named
+import cv2
+
+from models.classes import CellClass, class_named, label_key
 from models.errors import InputError
-from pipeline.images import ImageError, Rgb, find_images, read_image
+from pipeline.images import ImageError, Rgb, find_images, read_contents, read_image
+from pipeline.measurements import FEATURES
+from pipeline.rows import Rows, split_of
 from pipeline.tables import Row, read_table
 
 INDEX = "index.csv"
-SPLITS = ("train", "calibration", "test")
+_BOX = ("x", "y", "width", "height")
 
 
 @dataclass
 class Item:
-    """One image. It has a label as a whole, or marks that each label the nucleus at a point."""
+    """One image. It has a label as a whole, marks that each label the nucleus at a point, or both."""
 
     path: Path
     group: str  # images that must stay on one side of any split
@@ -23,35 +27,66 @@ class Item:
     split: str = ""
     label: str = ""
     marks: list[tuple[float, float, CellClass]] = field(default_factory=list)
+    box: tuple[int, ...] = ()  # left, top, width and height of the part that is meant
 
     @property
     def kind(self) -> CellClass | None:
         return class_named(self.label)
 
+    @property
+    def worst_kind(self) -> CellClass:
+        return max([self.kind or CellClass.NORMAL, *(kind for *_, kind in self.marks)])
+
     def read(self) -> Rgb:
         try:
-            return read_image(self.path)
+            rgb = read_image(self.path)
         except ImageError as error:
             raise ImageError(f"{self.path}: {error}") from error
+        if self.box:
+            left, top, width, height = self.box
+            rgb = rgb[top : top + height, left : left + width].copy()
+            if not rgb.size:
+                raise ImageError(f"{self.path}: its box is empty, or lies outside the image.")
+        return rgb
 
 
 def digest(rgb: Rgb) -> str:
-    """Recognises a picture again, whatever its file is called."""
-    return hashlib.blake2b(rgb.tobytes(), digest_size=6).hexdigest()
+    """Recognises a picture again by its histograms, so also when it is renamed, turned or mirrored."""
+    histograms = b"".join(
+        cv2.calcHist([rgb], [channel], None, [256], [0, 256]).tobytes() for channel in range(3)
+    )
+    return hashlib.blake2b(histograms, digest_size=6).hexdigest()
 
 
-def read_data_set(source: Path, um_per_px: float | None = None) -> list[Item]:
-    """`um_per_px` is the scale of images for which the data set gives none."""
+def read_data(source: Path, um_per_px: float | None = None) -> list[Item] | Rows:
+    """An image's scale is the index's, or else `um_per_px`, or else its file's own."""
     if source.is_dir():
-        index = next((file for file in source.iterdir() if file.name.lower() == INDEX), None)
-        items = _from_index(index) if index else _from_folders(source)
+        source = next((file for file in source.iterdir() if file.name.lower() == INDEX), source)
+    if source.is_dir():
+        items = _from_folders(source)
     else:
-        items = _from_index(source)
+        table = read_table(source, required=("label",))
+        if table and ("file" not in table[0].cells or set(FEATURES) <= table[0].cells.keys()):
+            return Rows.from_table(table)
+        items = _from_index(source, table)
     if not items:
         raise InputError(f"{source} has no labelled images. Give class folders, or an {INDEX}.")
     for item in items:
-        item.um_per_px = item.um_per_px or um_per_px
+        item.um_per_px = item.um_per_px or um_per_px or _own_scale(item.path)
     return items
+
+
+def read_data_set(source: Path, um_per_px: float | None = None) -> list[Item]:
+    if isinstance(data := read_data(source, um_per_px), Rows):
+        raise InputError(f"{source.name} has no column named file, so it lists no images.")
+    return data
+
+
+def _own_scale(path: Path) -> float | None:
+    try:
+        return read_contents(path).um_per_px
+    except ImageError as error:
+        raise ImageError(f"{path}: {error}") from error
 
 
 def _from_folders(root: Path) -> list[Item]:
@@ -59,21 +94,31 @@ def _from_folders(root: Path) -> list[Item]:
     return [Item(file, str(file.relative_to(root)), label=file.relative_to(root).parts[0]) for file in files]
 
 
-def _from_index(index: Path) -> list[Item]:
-    items: dict[str, Item] = {}
-    for row in read_table(index, required=("file", "label")):
-        name, split = row["file"].replace("\\", "/"), row["split"].lower()
+def _from_index(index: Path, table: list[Row]) -> list[Item]:
+    items: dict[tuple[str, tuple[int, ...]], Item] = {}
+    for row in table:
+        name, box = row["file"].replace("\\", "/"), _box(row)
         if not name or not row["label"]:
             raise row.error("it needs both a file and a label.")
-        if split and split not in SPLITS:
-            raise row.error(f"split is “{row['split']}”, but should be {', '.join(SPLITS)} or empty.")
-        if name not in items:
+        if (name, box) not in items:
             if not (index.parent / name).is_file():
                 raise row.error(f"there is no file {name}.")
             group = row["group"].casefold() or name
-            items[name] = Item(index.parent / name, group, row.number("um_per_px"), split)
-        _add_label(items[name], row)
+            items[name, box] = Item(
+                index.parent / name, group, row.number("um_per_px"), split_of(row), box=box
+            )
+        _add_label(items[name, box], row)
     return list(items.values())
+
+
+def _box(row: Row) -> tuple[int, ...]:
+    """Width and height alone may just be the image's."""
+    if not row["x"] and not row["y"]:
+        return ()
+    box = tuple(round(side) for column in _BOX if (side := row.number(column)) is not None)
+    if len(box) < len(_BOX):
+        raise row.error("a box needs all of x, y, width and height. A nucleus is marked by x_px and y_px.")
+    return box
 
 
 def _add_label(item: Item, row: Row) -> None:
@@ -84,7 +129,7 @@ def _add_label(item: Item, row: Row) -> None:
         if kind is None:
             raise row.error(f"“{row['label']}” is not a class of cell.")
         item.marks.append((x, y, kind))
-    elif item.label and (item.kind or item.label.casefold()) != (kind or row["label"].casefold()):
+    elif item.label and label_key(item.label) != label_key(row["label"]):
         raise row.error(f"{item.path.name} is already labelled “{item.label}”.")
     else:
         item.label = row["label"]

@@ -1,14 +1,20 @@
 """Turns a labelled image into labelled cells."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from models.arrays import Bools, Floats, Ints
 from models.card import Recipe, Subject
 from models.classes import CellClass
+from models.progress import Progress, quietly
+from pipeline.batch import in_parallel
 from pipeline.datasets import Item, digest
 from pipeline.features import WORKING_UM_PER_PX, Description, describe, working_image
+from pipeline.measurements import FEATURES
+from pipeline.quality import is_cut_out_cell
 
 UNLABELLED = -1
 
@@ -20,34 +26,52 @@ class Examples:
     item: Item
     digest: str
     features: Floats
+    measurements: Floats
     classes: Ints
+    exact: Bools  # whether a label is the cell's own, not its field's
     centres_um: Floats
-    exact: bool  # each label is the cell's own, not its field's
+
+    def as_one_row(self) -> Floats:
+        """The mean of the nuclei, each weighing as its area. Zeros if there are none."""
+        areas = self.measurements[:, FEATURES.index("area")]
+        return np.asarray(areas @ self.features / max(areas.sum(), 1e-9))
+
+
+def subject_of(items: Sequence[Item]) -> Subject:
+    """Whether the images are cut-out cells or whole fields, judged from a spread of them."""
+    looks = [is_cut_out_cell(item.read()) for item in items[:: 1 + len(items) // 30]]
+    return Subject.CELLS if np.mean(looks) > 0.5 else Subject.FIELDS
+
+
+def measure_all(
+    items: Sequence[Item], recipe: Recipe, network: bytes | None, progress: Progress = quietly
+) -> list[Examples]:
+    return list(
+        in_parallel(partial(examples_of, recipe=recipe, network=network), progress(items, "Measuring"))
+    )
 
 
 def examples_of(item: Item, recipe: Recipe, network: bytes | None) -> Examples:
-    rgb = item.read()
+    rgb, is_cell = item.read(), recipe.subject is Subject.CELLS
     found = describe(working_image(rgb, recipe, item.um_per_px), recipe, network)
     classes = np.full(len(found.features), UNLABELLED if item.kind is None else item.kind)
+    exact = np.full(len(classes), is_cell)
+    if item.kind and not is_cell:
+        classes[~_likely_tumour(found, item.kind)] = UNLABELLED
     if item.marks:
-        marks = np.array(item.marks)
-        size = np.array(found.labels.shape[::-1])
+        marks, size = np.array(item.marks), np.array(found.labels.shape[::-1])
         columns, rows = np.minimum(marks[:, :2] * size / rgb.shape[1::-1], size - 1).astype(np.intp).T
-        marked = found.labels[rows, columns]
-        if item.kind != CellClass.NORMAL:
-            classes[:] = UNLABELLED
-        classes[marked[marked > 0] - 1] = marks[marked > 0, 2]
-    elif item.kind != CellClass.NORMAL:
-        classes[~_likely_tumour(found)] = UNLABELLED
-    is_cell = recipe.subject is Subject.CELLS
-    whole = ~found.measurements.cut_off | is_cell
-    centres_um = found.measurements.centres_px[whole] * WORKING_UM_PER_PX[recipe.subject]
-    exact = is_cell or bool(item.marks)
-    return Examples(item, digest(rgb), found.features[whole], classes[whole], centres_um, exact)
+        cells = found.labels[rows, columns] - 1
+        classes[cells[cells >= 0]], exact[cells[cells >= 0]] = marks[cells >= 0, 2], True
+    whole, measured = ~found.measurements.cut_off | is_cell, found.measurements
+    centres_um = measured.centres_px * WORKING_UM_PER_PX[recipe.subject]
+    parts = found.features, measured.values, classes, exact, centres_um
+    return Examples(item, digest(rgb), *(part[whole] for part in parts))  # type: ignore[arg-type]
 
 
-def _likely_tumour(found: Description) -> Bools:
+def _likely_tumour(found: Description, kind: CellClass) -> Bools:
     """A cancer field holds benign cells too. Where a network can tell, they are left unlabelled."""
     if found.malignancy is None or not len(found.malignancy):
         return np.ones(len(found.features), bool)
-    return np.asarray(found.malignancy >= min(0.0, float(np.quantile(found.malignancy, 0.7))))
+    likely = found.malignancy >= min(0.0, float(np.quantile(found.malignancy, 0.7)))
+    return np.asarray(likely | (found.may_be_small_cell & (kind is CellClass.SMALL_CELL)))

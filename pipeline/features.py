@@ -5,19 +5,21 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Bools, Floats, Ints
 from models.card import Method, Recipe, Subject
 from pipeline import networks
 from pipeline.enhance import enhance, smooth
+from pipeline.field_rules import in_small_cell_sheet
 from pipeline.images import Rgb, resized
 from pipeline.measurements import Measurements, measure
 from pipeline.nuclei import separate
-from pipeline.quality import without_black_corners
+from pipeline.quality import cell_area_px, without_black_corners
 from pipeline.threshold import threshold_nuclei, threshold_nucleus
 
 ASSUMED_UM_PER_PX = 0.25  # a 40x objective on a usual camera
 WORKING_UM_PER_PX = {Subject.FIELDS: 0.5, Subject.CELLS: 0.25}
 _GROWTH_REACH_UM = (25.0, 45.0, 80.0)
+_SCANT_CYTOPLASM = 0.375  # the share of a cut-out cell that its nucleus fills
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Description:
     labels: Ints  # at the working scale
     measurements: Measurements
     features: Floats  # (nuclei, features): what NED reads
+    may_be_small_cell: Bools  # whether it looks as both lymphocytes and small cell carcinoma do
     malignancy: Floats | None = None  # the tissue network's own log-odds for each nucleus
     view: Floats | None = None  # its opinion of focus and magnification
 
@@ -52,17 +55,31 @@ def describe(working: Rgb, recipe: Recipe, network: bytes | None) -> Description
     threshold = threshold_nuclei if recipe.subject is Subject.FIELDS else threshold_nucleus
     labels = threshold(enhance(smoothed), um_per_px)
     measured = measure(smoothed, labels, pixel_size)
-    if not network:
-        return Description(labels, measured, measured.values)
-    learned = np.tile(networks.cell_features(network, working), (len(measured), 1))
-    return Description(labels, measured, np.hstack([learned, _shape(measured)]))
+    if recipe.subject is Subject.FIELDS:
+        return Description(labels, measured, measured.values, _in_sheets(labels, measured))
+    return _cut_out(working, labels, measured, network)
+
+
+def _cut_out(working: Rgb, labels: Ints, measured: Measurements, network: bytes | None) -> Description:
+    share = np.full(len(measured), np.count_nonzero(labels) / max(1, cell_area_px(working)))
+    features = measured.values
+    if network:
+        learned = np.tile(networks.cell_features(network, working), (len(measured), 1))
+        features = np.column_stack([learned, _shape(measured), share])
+    return Description(labels, measured, features, share > _SCANT_CYTOPLASM)
 
 
 def _in_tissue(maps: networks.TissueMaps, labels: Ints, measured: Measurements) -> Description:
     kinds = networks.sample(maps.kinds, 4, measured.centres_px)
     growth = _growth_around(maps, measured.centres_px, malignancy=kinds[:, 0])
     features = np.hstack([growth, kinds, _shape(measured)])
-    return Description(labels, measured, features, kinds[:, 0], maps.view)
+    return Description(labels, measured, features, _in_sheets(labels, measured), kinds[:, 0], maps.view)
+
+
+def _in_sheets(labels: Ints, measured: Measurements) -> Bools:
+    um_per_px = WORKING_UM_PER_PX[Subject.FIELDS]
+    areas_um2 = np.bincount(labels[labels > 0], minlength=1)[1:] * um_per_px**2
+    return in_small_cell_sheet(measured.centres_px * um_per_px, areas_um2)
 
 
 def _shape(measured: Measurements) -> Floats:

@@ -31,10 +31,10 @@ def cancer_cluster(centres_um: Floats, cancer: Bools) -> int:
     return int(np.append(cancer, False)[near].sum(axis=1).max())  # absent neighbours index the end
 
 
-def agreed_type(types: Ints) -> CellClass | None:
-    """The type of at least three in five cancer cells, if there is one."""
-    tally = np.bincount(types, minlength=len(CellClass))[: CellClass.CANCER]
-    return CellClass(int(tally.argmax())) if tally.max() >= _AGREEMENT * len(types) > 0 else None
+def agreed_type(tally: Ints) -> CellClass | None:
+    """From the count of cancer cells in each class: the type of at least three in five, if there is one."""
+    named = tally[: CellClass.CANCER]
+    return CellClass(int(named.argmax())) if named.max() >= _AGREEMENT * tally.sum() > 0 else None
 
 
 def in_small_cell_sheet(centres_um: Floats, areas_um2: Floats) -> Bools:

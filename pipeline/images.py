@@ -1,27 +1,27 @@
 """The one image reader: any supported file in, 8-bit sRGB out."""
 
-import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
-from models.errors import InputError
+from pipeline.formats import plain
+from pipeline.formats.common import TOO_LARGE, Contents
+from pipeline.formats.common import ImageError as ImageError
+from pipeline.formats.common import Rgb as Rgb
 
-Rgb = NDArray[np.uint8]  # (height, width, 3)
+if TYPE_CHECKING:
+    from pipeline.formats.whole_slide import WholeSlide
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".pgm", ".ppm")
-MAX_MEGAPIXELS = 80
+_PLAIN = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".jp2", ".pgm", ".ppm")
+SUFFIXES = (*_PLAIN, ".tif", ".tiff", ".dcm", ".dicom", ".svs", ".ndpi")
 MAX_FILE_MB = 500
-_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "PPM")
-_TOO_LARGE = f"The image is larger than the limit of {MAX_MEGAPIXELS} megapixels."
-
-
-class ImageError(InputError):
-    """An image file cannot be read."""
+_TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
 def find_images(paths: Iterable[Path]) -> list[Path]:
@@ -40,8 +40,28 @@ def is_hidden(path: Path) -> bool:
     return any(part.startswith((".", "__MACOSX")) for part in path.parts)
 
 
+def is_slide(path: Path) -> bool:
+    if path.suffix.lower() in _PLAIN:
+        return False
+    from pipeline.formats import whole_slide
+
+    return whole_slide.is_slide(path)
+
+
+def open_slide(path: Path) -> "WholeSlide":
+    from pipeline.formats.whole_slide import WholeSlide
+
+    with _explained():
+        return WholeSlide(path)
+
+
 def read_image(path: Path) -> Rgb:
+    """The file's first page."""
     return decode_image(image_bytes(path))
+
+
+def read_contents(path: Path) -> Contents:
+    return contents_of(image_bytes(path))
 
 
 def image_bytes(path: Path) -> bytes:
@@ -54,21 +74,44 @@ def image_bytes(path: Path) -> bytes:
 
 
 def decode_image(content: bytes) -> Rgb:
+    return contents_of(content).pages[0]()
+
+
+def contents_of(content: bytes) -> Contents:
+    """The libraries for TIFF and DICOM are slow to import, so they wait for their first file."""
     if not content:
         raise ImageError("The file is empty: it may still be copying.")
+    with _explained():
+        if content[128:132] == b"DICM":
+            from pipeline.formats import dicom
+
+            found = dicom.contents(content)
+        elif content[:4] in _TIFF_MARKS:
+            from pipeline.formats import tiff
+
+            found = tiff.contents(content)
+        else:
+            found = plain.contents(content)
+        first, *rest = found.pages
+    explained: Callable[[Callable[[], Rgb]], Callable[[], Rgb]] = _explained()
+    return replace(found, pages=[explained(page) for page in (first, *rest)])
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        image = Image.open(io.BytesIO(content), formats=_FORMATS)
-        if image.width * image.height > MAX_MEGAPIXELS * 1e6:
-            raise ImageError(_TOO_LARGE)
-        ImageOps.exif_transpose(image, in_place=True)
-        return _to_rgb(image)
+        yield
+    except ImageError:
+        raise
     except UnidentifiedImageError as error:
         raise ImageError(
-            "This is not a JPEG, PNG, TIFF, BMP, WebP or PGM image, or it is damaged."
+            "This is not a JPEG, PNG, TIFF, BMP, WebP, PGM or DICOM image, or it is damaged."
         ) from error
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise ImageError(_TOO_LARGE) from error
-    except (OSError, SyntaxError, ValueError, ImageCms.PyCMSError) as error:
+        raise ImageError(TOO_LARGE) from error
+    except MemoryError as error:
+        raise ImageError("There is not enough memory to read the image.") from error
+    except Exception as error:  # the decoders' errors share no base class
         raise ImageError("The file ends early or is damaged: it may still be copying.") from error
 
 
@@ -76,21 +119,6 @@ def encode_image(rgb: Rgb, suffix: str) -> bytes:
     """As ".png", which loses nothing, or as ".jpg", for pictures that are only looked at."""
     options = [cv2.IMWRITE_JPEG_QUALITY, 88] if suffix == ".jpg" else []
     return cv2.imencode(suffix, cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), options)[1].tobytes()
-
-
-def _to_rgb(image: Image.Image) -> Rgb:
-    if image.mode.startswith(("I", "F")):
-        values = np.asarray(image, np.float32)
-        bits = max(8, int(values.max()).bit_length())  # 12-bit cameras fill 16-bit files
-        image = Image.fromarray((values.clip(0) / 2 ** (bits - 8)).astype(np.uint8))
-    profile = image.info.get("icc_profile")
-    if image.has_transparency_data:
-        glass = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(glass, image.convert("RGBA")).convert("RGB")
-    if profile and image.mode in ("RGB", "CMYK"):
-        source, srgb = ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")
-        image = ImageCms.profileToProfile(image, source, srgb, outputMode="RGB") or image
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def resized(rgb: Rgb, factor: float) -> Rgb:

@@ -12,6 +12,7 @@ SHAPE = ("perimeter", "area", "roundness", "rectangleness")
 COLOUR = ("red", "green", "blue", "illumination", "saturation", "red_minus_blue", "blue_proportion")
 WHOLE_IMAGE = ("image_red", "image_green", "image_blue")
 FEATURES = SHAPE + COLOUR + WHOLE_IMAGE
+TITLES = tuple(name.replace("red_minus_blue", "redness").replace("_", " ") for name in FEATURES)
 
 
 @dataclass(frozen=True)

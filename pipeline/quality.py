@@ -107,15 +107,19 @@ def view_problem(view: Floats, survey: Survey) -> Problem | None:
 
 def is_cut_out_cell(rgb: Rgb) -> bool:
     """Whether the image is small and shows one object, with mostly white around it."""
-    if max(rgb.shape[:2]) > 1000:
+    if max(rgb.shape[:2]) > 700:
         return False
     rim = np.concatenate([rgb[0], rgb[-1], rgb[:, 0], rgb[:, -1]]).astype(np.int16)
     glass = np.percentile(rim, 80, axis=0)
-    if glass.min() < 150 or np.mean(np.abs(rim - glass).max(axis=1) < 8) < 0.4:
+    if glass.min() < 150 or np.mean(np.abs(rim - glass).max(axis=1) < 8) < 0.6:
         return False
     parts = components(np.abs(rgb - glass).max(axis=2) > 25)
     areas = np.bincount(parts[parts > 0], minlength=1)
     return bool(areas.max() >= 0.8 * areas.sum())
+
+
+def cell_area_px(rgb: Rgb) -> int:
+    return int(np.count_nonzero(np.abs(rgb - _lamp(rgb.reshape(-1, 3))).max(axis=2) > 20))
 
 
 def _lamp(pixels: Rgb) -> Floats:

@@ -3,12 +3,16 @@
 import csv
 import io
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from models.errors import InputError
 
 MAX_TABLE_BYTES = 200_000_000
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE](-\d{1,3}|\+?\d{1,2}))?")
+NAME_TITLES = {"", "data_set", "dataset", "data", "name", "id", "case", "problem", "task"}
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 30
 
@@ -25,12 +29,12 @@ class Row:
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 
-    def number(self, column: str) -> float | None:
+    def number(self, column: str, *, signed: bool = False) -> float | None:
         """A number with a decimal point or comma; None for an empty cell."""
         text = self[column]
         if not text:
             return None
-        if not re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", text):
+        if not NUMBER.fullmatch(text) or (text[0] == "-" and not signed):
             raise self.error(f"{column} is “{text}”, but should be a plain number, such as 0.25.")
         return float(text.replace(",", "."))
 
@@ -40,42 +44,76 @@ class Row:
 
 def read_table(path: Path, required: tuple[str, ...]) -> list[Row]:
     """The rows below the first line that names all `required` columns, less the empty ones."""
-    try:
-        if path.stat().st_size > MAX_TABLE_BYTES:
-            raise TableError(f"{path.name} is larger than the limit of {MAX_TABLE_BYTES // 10**6} MB.")
-        lines = io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
-        return _rows(path.name, lines, required)
-    except UnicodeDecodeError as error:
-        raise TableError(f"{path.name} is not UTF-8 text. Save it as “CSV UTF-8”.") from error
-    except OSError as error:
-        raise TableError(f"{path.name} cannot be read: {error.strerror}.") from error
-    except csv.Error as error:
-        raise TableError(f"{path.name} is not a valid CSV table: {error}.") from error
-
-
-def _rows(name: str, lines: list[str], required: tuple[str, ...]) -> list[Row]:
-    start, separator, header = _header(name, lines, required)
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+    lines, start, separator = _lines(path), 0, ""
+    while not separator:
+        if start == min(len(lines), _HEADER_WITHIN_LINES):
+            raise TableError(f"{path.name} has no header row with a column named {' and '.join(required)}.")
+        titles = {s: list(map(_column, _split(lines[start], s))) for s in _SEPARATORS}
+        fitting = [s for s in _SEPARATORS if set(required) <= set(titles[s])]
+        separator, start = max(fitting, key=lambda s: len(titles[s]), default=""), start + 1
+    header = titles[separator]
+    if twice := [column for column, count in Counter(header).items() if column and count > 1]:
+        raise TableError(f"{path.name} has more than one column named {twice[0]}.")
     rows = []
-    for cells in reader:
-        values = [cell.strip() for cell in cells]
-        row = Row(f"{name}, line {start + reader.line_num}", dict(zip(header, values, strict=False)))
+    for place, values in _records(path.name, lines, start, separator):
+        row = Row(place, dict(zip(header, values, strict=False)))
         if any(values[len(header) :]):
             raise row.error(f"it has more cells than the header. Put quotes around any “{separator}”.")
-        if any(values) and list(map(_column, values)) != header:
+        if not all(_column(value) == title for value, title in zip(values, header, strict=False)):
             rows.append(row)
     return rows
 
 
-def _header(name: str, lines: list[str], required: tuple[str, ...]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:_HEADER_WITHIN_LINES], start=1):
-        for separator in _SEPARATORS:
-            header = list(map(_column, next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
-            if set(required) <= set(header):
-                if twice := {column for column in header if column and header.count(column) > 1}:
-                    raise TableError(f"{name} has more than one column named {min(twice)}.")
-                return number, separator, header
-    raise TableError(f"{name} has no header row with the columns {' and '.join(required)}.")
+def read_cells(path: Path) -> list[tuple[str, list[str]]]:
+    """Each line's place and cells, for a table whose titles are not known. The header comes first.
+
+    It is the last line above the first one that holds two numbers.
+    """
+    lines = _lines(path)
+
+    def numbers(cells: list[str]) -> int:
+        return sum(bool(NUMBER.fullmatch(cell.removesuffix("%").strip())) for cell in cells)
+
+    head = lines[:_HEADER_WITHIN_LINES]
+    commas_last = reversed(_SEPARATORS)  # as they may be decimal ones
+    separator = next((s for s in commas_last if any(numbers(_split(line, s)) >= 2 for line in head)), ",")
+    records = list(_records(path.name, lines, 0, separator))
+    first = next((at for at, (_, cells) in enumerate(records) if numbers(cells) >= 2), 0)
+    widths = [sum(map(bool, cells)) for _, cells in records[: first + 1]]
+    if first and widths[first - 1] >= 2:
+        return records[first - 1 :]
+    if records and numbers(records[first][1]) < widths[first] and names_rows(records[first][1][0]):
+        return records[first:]  # the methods are named by numbers
+    raise TableError(f"{path.name} needs a header row, above rows of numbers.")
+
+
+def names_rows(cell: str) -> bool:
+    return _column(cell) in NAME_TITLES
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        if path.stat().st_size > MAX_TABLE_BYTES:
+            raise TableError(f"{path.name} is larger than the limit of {MAX_TABLE_BYTES // 10**6} MB.")
+        return io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
+    except UnicodeDecodeError as error:
+        raise TableError(f"{path.name} is not UTF-8 text. Save it as “CSV UTF-8”.") from error
+    except OSError as error:
+        raise TableError(f"{path.name} cannot be read: {error.strerror}.") from error
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next((cells for _, cells in _records("The table", [line], 0, separator)), [])
+
+
+def _records(name: str, lines: list[str], start: int, separator: str) -> Iterator[tuple[str, list[str]]]:
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if any(values := [cell.strip() for cell in cells]):
+                yield f"{name}, line {start + reader.line_num}", values
+    except csv.Error as error:
+        raise TableError(f"{name} is not a valid CSV table: {error}.") from error
 
 
 def _column(title: str) -> str:

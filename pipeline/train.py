@@ -1,98 +1,179 @@
-"""Trains and calibrates a NED model from labelled images."""
+"""Trains and calibrates a NED model, from labelled images or a table, anew or on top of another."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Ints
 from models.card import Card, Method, Recipe, Subject
+from models.cells import Cells, Use
 from models.classes import CellClass, Outcome
 from models.clearing import cancers_needed, clearing_threshold
 from models.errors import TrainingError
+from models.mep.reader import Reader, evolve_readers
 from models.model_file import Model
 from models.ned import Ned
-from pipeline import field_rules
-from pipeline.datasets import Item
-from pipeline.examples import UNLABELLED, Examples
-from pipeline.quality import is_cut_out_cell
+from models.progress import Progress, quietly
+from pipeline import field_rules, splits
+from pipeline.analysis import HE
+from pipeline.catalog import DEFAULTS, load_model
+from pipeline.datasets import Item, digest
+from pipeline.examples import UNLABELLED, Examples, measure_all, subject_of
+from pipeline.rows import Rows, classes_of, row_digest
 
-_HELD_OUT_EVERY = 4
-_MIN_CELLS_PER_CLASS = 5
+_MIN_CELLS_PER_CLASS, _FEW_CELLS = 5, 30
 _MIN_CLUSTER = 3
+_REMEMBERED = 1500  # cells of each class and use
+_MOST_REPEATS = 20
+_MOST_RAW_FEATURES = 32  # FANNC reads more than these through a discriminant
 
 
 @dataclass(frozen=True)
 class Plan:
+    """What is left out is found from the data, or taken from the base."""
+
     name: str
-    recipe: Recipe
-    stain: str
-    network: bytes | None
+    version: int = 1
+    base: Model | None = None
+    subject: Subject | None = None
+    method: Method = Method.LEARNED
+    network: bytes | None = None
+    stain: str | None = None
     miss_rate: float = 0.01
     seed: int = 0
-    version: int = 1
     synthetic: bool = False
     sources: tuple[str, ...] = ()
 
 
-def subject_of(items: Sequence[Item]) -> Subject:
-    """Whether the images are cut-out cells or whole fields, judged from a spread of them."""
-    looks = [is_cut_out_cell(item.read()) for item in items[:: 1 + len(items) // 30]]
-    return Subject.CELLS if np.mean(looks) > 0.5 else Subject.FIELDS
+class Trained(NamedTuple):
+    model: Model
+    remarks: list[str]
 
 
-def training_items(items: Sequence[Item], seed: int) -> list[Item]:
-    """The items outside the test split, checked, each marked `train` or `calibration`."""
-    items = [item for item in items if item.split != "test"]
-    if unknown := next((item for item in items if item.label and item.kind is None), None):
-        known = ", ".join(kind.key for kind in CellClass)
-        raise TrainingError(f"“{unknown.label}” is not a class. The classes are {known}.")
+def recipe_for(items: Sequence[Item], subject: Subject | None, method: Method) -> Recipe:
     if len({item.um_per_px is None for item in items}) > 1:
         bare = next(item for item in items if item.um_per_px is None)
-        raise TrainingError(f"Some images have a scale, but {bare.path.name} has none. Give --um-per-px.")
-    held_out = {item.group for item in items if item.split == "calibration"} or _some_groups(items, seed)
-    return [replace(item, split="calibration" if item.group in held_out else "train") for item in items]
+        raise TrainingError(
+            f"The scales are mixed: some images have one, but {bare.path.name} has none. Give its "
+            "µm per pixel."
+        )
+    return Recipe(subject=subject or subject_of(items), method=method, scaled=items[0].um_per_px is not None)
 
 
-def _some_groups(items: Sequence[Item], seed: int) -> set[str]:
-    """Every fourth group of each class, so that a small class keeps most of its examples."""
-    groups = defaultdict(list)
-    for group, kind in sorted({item.group: item.kind for item in items}.items()):
-        groups[kind].append(group)
-    rng = np.random.default_rng(seed)
-    return {str(group) for names in groups.values() for group in rng.permutation(names)[1::_HELD_OUT_EVERY]}
+def network_for(recipe: Recipe) -> bytes | None:
+    return load_model(DEFAULTS[recipe.subject]).network if recipe.method is Method.LEARNED else None
 
 
-def train(images: Sequence[Examples], plan: Plan) -> Model:
-    held_out = [image for image in images if image.item.split == "calibration"]
-    x, y = _labelled([image for image in images if image.item.split == "train"])
-    classes = _checked_classes(y)
-    held_x, _ = _labelled(held_out)
-    projected = plan.recipe.method is Method.LEARNED
-    ned = Ned.fit(x, y, held_x if len(held_x) else x, projected=projected, seed=plan.seed)
-    clear_below, cancers_short = _calibrate_clearing(ned, held_out, plan.miss_rate)
+def train_on_images(items: Sequence[Item], plan: Plan, progress: Progress = quietly) -> Trained:
+    tests, items = ([item for item in items if (item.split == "test") is wanted] for wanted in (True, False))
+    if not items:
+        raise TrainingError("Every image is in the test split, so there is nothing to learn from.")
+    classes_of([item.label for item in items if item.label])
+    recipe = _inherited(plan.base, items) if plan.base else recipe_for(items, plan.subject, plan.method)
+    network = plan.base.network if plan.base else plan.network or network_for(recipe)
+    images, every = measure_all(items, recipe, network, progress), [*items, *tests]
+    assigned, remarks = splits.assign(
+        [item.group for item in every],
+        [item.split for item in every],
+        [image.digest for image in images]
+        + [digest(item.read()) for item in progress(tests, "Looking for copies")],
+        np.array([item.worst_kind for item in every]),
+        plan.seed,
+    )
+    kept = [(image, split != "train") for image, split in zip(images, assigned, strict=False) if split]
+    if not kept:
+        raise TrainingError(" ".join(["Nothing is left to learn from.", *remarks]))
+    cells = Cells.joined([_cells_of(image, held_out) for image, held_out in kept])
+    model = _fit(cells[cells.classes != UNLABELLED], recipe, plan, progress)
+    if recipe.subject is Subject.FIELDS:
+        cluster = _calibrate_cluster(model.ned, [image for image, held_out in kept if held_out], plan.base)
+        model = replace(model, card=model.card.model_copy(update={"cancer_cluster": cluster}))
+    measured = replace(cells, features=np.vstack([image.measurements for image, _ in kept]))
+    seen = frozenset(image.digest for image, _ in kept) | (plan.base.seen if plan.base else frozenset())
+    model = replace(model, network=network, seen=seen, readers=_readers(measured, plan.seed))
+    return Trained(model, splits.remarks_on(items) + remarks)
+
+
+def train_on_rows(rows: Rows, plan: Plan, progress: Progress = quietly) -> Trained:
+    if plan.base:
+        raise TrainingError("A model can be built on another only from images.")
+    classes, digests = classes_of(rows.labels), list(map(row_digest, rows.x))
+    # Coarse measurements repeat by chance, so equal rows of different classes are no error.
+    keys = [f"{key} {kind}" for key, kind in zip(digests, classes.tolist(), strict=True)]
+    assigned, remarks = splits.assign(rows.groups, rows.splits, keys, classes, plan.seed)
+    uses, kept = np.where(np.equal(assigned, "train"), Use.TRAINING, Use.HELD_OUT), np.not_equal(assigned, "")
+    method = Method.LEARNED if len(rows.columns) > _MOST_RAW_FEATURES else Method.PAPER
+    recipe = Recipe(subject=Subject.TABLE, method=method, scaled=False)
+    model = _fit(Cells(rows.x, classes, uses)[kept], recipe, plan, progress)
+    card = model.card.model_copy(update={"columns": rows.columns})
+    remarks += [
+        f"The class {kind.key} is tiny: {n} training rows."
+        for kind, n in card.classes.items()
+        if n < _FEW_CELLS
+    ]
+    return Trained(
+        replace(model, card=card, memory=None, seen=frozenset(np.array(digests)[kept].tolist())), remarks
+    )
+
+
+def _inherited(base: Model, items: Sequence[Item]) -> Recipe:
+    recipe = base.card.recipe
+    if recipe.scaled and (bare := next((item for item in items if not item.um_per_px), None)):
+        raise TrainingError(f"{base.card.title} needs each image's scale, and {bare.path.name} has none.")
+    if subject_of(items) is not recipe.subject:
+        raise TrainingError(f"{base.card.title} reads {recipe.subject}, and these images are not.")
+    return recipe
+
+
+def _cells_of(image: Examples, held_out: bool) -> Cells:
+    return Cells(
+        image.features, image.classes, np.where(image.exact, Use.HELD_OUT, Use.HELD_OUT_BY_FIELD) * held_out
+    )
+
+
+def _fit(own: Cells, recipe: Recipe, plan: Plan, progress: Progress) -> Model:
+    base = plan.base
+    remembered = base.memory if base and base.memory is not None else own[:0]
+    learned, recalled = (cells[cells.uses == Use.TRAINING] for cells in (own, remembered))
+    classes = _checked_classes(np.append(learned.classes, recalled.classes))
+    lessons = Cells.joined([recalled, _repeated(learned, recalled)])
+    held_out = Cells.joined([cells[cells.uses != Use.TRAINING] for cells in (own, remembered)])
+    ned = Ned.fit(
+        lessons.features,
+        lessons.classes,
+        (held_out if len(held_out) else lessons).features,
+        projected=recipe.method is Method.LEARNED,
+        seed=plan.seed,
+        progress=progress,
+    )
+    clear_below, cancers_short = _calibrate_clearing(ned, own, remembered, plan.miss_rate)
     card = Card(
         name=plan.name,
         version=plan.version,
-        recipe=plan.recipe,
-        stain=plan.stain,
+        recipe=recipe,
+        stain=plan.stain
+        or (base.card.stain if base else HE if recipe.subject is Subject.FIELDS else "unstated"),
         classes=classes,
         miss_rate=plan.miss_rate,
         cancers_short=cancers_short,
-        cancer_cluster=_calibrate_cluster(ned, held_out) if plan.recipe.subject is Subject.FIELDS else 1,
-        synthetic=plan.synthetic,
-        sources=plan.sources,
+        cancer_cluster=1,
+        synthetic=plan.synthetic or bool(base and base.card.synthetic),
+        sources=tuple(dict.fromkeys((base.card.sources if base else ()) + plan.sources)),
+        base=(base.card.base or base.card.title) if base else "",
     )
-    seen = frozenset(image.digest for image in images)
-    return Model(card, replace(ned, clear_below=clear_below), plan.network, seen)
+    # A taught model keeps only its base's cells, so each teaching starts afresh from the same ones.
+    memory = remembered if base else own.thinned(_REMEMBERED, plan.seed)
+    return Model(card, replace(ned, clear_below=clear_below), None, memory=memory)
 
 
-def _labelled(images: Sequence[Examples]) -> tuple[Floats, Ints]:
-    if not images:
-        return np.empty((0, 0)), np.empty(0, np.int64)
-    x, y = np.vstack([image.features for image in images]), np.hstack([image.classes for image in images])
-    return x[y != UNLABELLED], y[y != UNLABELLED]
+def _repeated(learned: Cells, recalled: Cells) -> Cells:
+    """A few new cells of a class are repeated, so that they are not lost among the remembered ones."""
+    usual = len(recalled) / max(1, len(np.unique(recalled.classes)))
+    repeats = (usual / np.bincount(learned.classes)[learned.classes]).clip(1, _MOST_REPEATS)
+    return learned[np.repeat(np.arange(len(learned)), repeats.astype(np.intp))]
 
 
 def _checked_classes(y: Ints) -> dict[CellClass, int]:
@@ -102,30 +183,48 @@ def _checked_classes(y: Ints) -> dict[CellClass, int]:
     for kind, count in classes.items():
         if count < _MIN_CELLS_PER_CLASS:
             raise TrainingError(
-                f"The class {kind.key} has {count} cells to learn from, and needs {_MIN_CELLS_PER_CLASS}."
+                f"The class {kind.key} is too tiny: it has {count} cells to learn from, and needs "
+                f"{_MIN_CELLS_PER_CLASS}."
             )
     return classes
 
 
-def _calibrate_clearing(ned: Ned, held_out: Sequence[Examples], miss_rate: float) -> tuple[float, int]:
-    """The clearing threshold, and how many cancer cells short of having one the model is.
+def _calibrate_clearing(ned: Ned, own: Cells, remembered: Cells, miss_rate: float) -> tuple[float, int]:
+    """The clearing threshold, and how many cancer cells of its own the model is short of having one.
 
-    Cells with labels of their own and cells labelled through their field are calibrated apart,
-    so that many easy ones of one sort cannot outvote the other. The stricter threshold holds.
+    Each sort of held-out cell is calibrated apart, so that many easy ones of one sort cannot outvote
+    another. The strictest threshold holds.
     """
-    sorts = (_labelled([image for image in held_out if image.exact == exact]) for exact in (True, False))
-    cancers = [x[y != CellClass.NORMAL] for x, y in sorts]
-    needed = cancers_needed(miss_rate)
-    thresholds = [clearing_threshold(ned.suspicion(x), miss_rate) for x in cancers if len(x) >= needed]
-    return min(thresholds, default=-np.inf), max(0, needed - max(map(len, cancers)))
+    sorts = [
+        cells.features[(cells.uses == use) & (cells.classes != CellClass.NORMAL)]
+        for cells in (own, remembered)
+        for use in (Use.HELD_OUT, Use.HELD_OUT_BY_FIELD)
+    ]
+    needed, pooled = cancers_needed(miss_rate), np.vstack(sorts[:2])
+    if len(pooled) < needed:
+        return -np.inf, needed - len(pooled)
+    return min(
+        clearing_threshold(ned.suspicion(x), miss_rate) for x in (pooled, *sorts) if len(x) >= needed
+    ), 0
 
 
-def _calibrate_cluster(ned: Ned, held_out: Sequence[Examples]) -> int:
-    """The cluster size that best tells held-out cancer fields from the rest; of equals, the middle."""
+def _calibrate_cluster(ned: Ned, held_out: Sequence[Examples], base: Model | None) -> int:
+    """The cluster size that best tells held-out cancer fields from the rest; of equals, the base's or
+    the middle.
+    """
     sizes = np.arange(_MIN_CLUSTER, field_rules.CLUSTER_SIZE + 1)
     errors = np.zeros(len(sizes))
     for image in held_out:
         cancer = ned.judge(image.features).outcomes == Outcome.CANCER
         called = field_rules.cancer_cluster(image.centres_um, cancer) >= sizes
         errors += called != (image.classes > CellClass.NORMAL).any()
-    return int(np.median(sizes[errors == errors.min()]))
+    best = sizes[errors == errors.min()]
+    return int(best[np.abs(best - (base.card.cancer_cluster if base else np.median(best))).argmin()])
+
+
+def _readers(measured: Cells, seed: int) -> tuple[Reader, ...]:
+    cells = measured[measured.classes != UNLABELLED]
+    if not len(cells):
+        return ()
+    cells = cells.thinned(_REMEMBERED, seed)
+    return evolve_readers(cells.features, cells.classes != CellClass.NORMAL, cells.uses != Use.TRAINING, seed)

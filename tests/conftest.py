@@ -1,7 +1,10 @@
 import os
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
+import tifffile
 from hypothesis import settings
 
 from app.practice.drawing import UM_PER_PX, draw_field
@@ -47,3 +50,17 @@ def drawn():
 @pytest.fixture(scope="session")
 def analysed(drawn, practice):
     return {kind: analyse(drawing.rgb, practice, UM_PER_PX) for kind, drawing in drawn.items()}
+
+
+@pytest.fixture(scope="session")
+def pyramid(tmp_path_factory, drawn):
+    """A whole slide of bare glass, with a piece of normal lung and one of squamous carcinoma."""
+    rgb = np.full((1920, 3840, 3), 242, np.uint8)
+    rgb[100:700, 100:900], rgb[1100:1700, 2800:3600] = drawn[0].rgb, drawn[2].rgb
+    path = tmp_path_factory.mktemp("slides") / "slide é.tif"
+    with tifffile.TiffWriter(path) as file:
+        for step in (1, 4):
+            level = cv2.resize(rgb, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+            scale = {"resolution": (25_000 / step,) * 2, "resolutionunit": "CENTIMETER"}
+            file.write(level, tile=(256, 256), subfiletype=int(step > 1), metadata=None, **scale)
+    return path, rgb

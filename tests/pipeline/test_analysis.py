@@ -52,9 +52,8 @@ def test_one_cancer_cell_anywhere_keeps_a_field_from_being_normal(drawn, practic
 
 
 def test_a_cancer_cell_cut_by_the_edge_is_the_stated_reason(drawn, practice):
-    glass = np.flatnonzero(cv2.erode(drawn[0].rgb[:40, :, 1].min(axis=0), np.ones(60, np.uint8)) > 230)
-    analysis = analyse(with_one_cancer_cell(drawn, glass[len(glass) // 2], -2), practice, UM_PER_PX)
-    assert analysis.reason is Doubt.CUT_OFF_CELL
+    x = cv2.blur(drawn[0].rgb[:20, :, 1], (40, 40))[0, 50:-50].argmax() + 50  # the barest glass along the top
+    assert analyse(with_one_cancer_cell(drawn, x, -2), practice, UM_PER_PX).reason is Doubt.CUT_OFF_CELL
 
 
 def test_a_dark_area_without_outlines_is_noticed():
@@ -80,8 +79,8 @@ def test_scattered_alarms_make_no_cluster_and_disagreement_leaves_the_type_open(
     centres = np.mgrid[:40, :40].reshape(2, -1).T * 12.0
     assert field_rules.cancer_cluster(centres, (centres % 96 == 0).all(axis=1)) == 1
     assert field_rules.cancer_cluster(centres, (centres < 100).all(axis=1)) == field_rules.CLUSTER_SIZE
-    assert field_rules.agreed_type(np.array([1, 1, 2, 2, 5])) is None
-    assert field_rules.agreed_type(np.array([1, 2, 2, 2, 2])) is CellClass.SQUAMOUS
+    assert field_rules.agreed_type(np.bincount([1, 1, 2, 2, 5])) is None
+    assert field_rules.agreed_type(np.bincount([1, 2, 2, 2, 2])) is CellClass.SQUAMOUS
 
 
 def blank_glass(rgb):

@@ -3,7 +3,6 @@ import pytest
 from models.classes import CellClass
 from models.errors import InputError
 from pipeline.datasets import read_data_set
-from pipeline.train import training_items
 
 
 @pytest.fixture
@@ -23,7 +22,8 @@ def described(items):
     [
         "file,label,um_per_px\nnormal/a.png,normal,0.25\nSquamous cell/é.png,squamous,0.5\n",
         "\ufeffFile;Label;µm per px\r\nnormal\\a.png;NORMAL;0,25\r\n;;\r\nSquamous cell\\é.png; Squamous ;,5",
-        'Our cases,,\n\nlabel\tfile\tum_per_px\t\nbenign\t"normal/a.png"\t2.5E-01\t\nLUSC\tSquamous cell/é.png\t0.50\n',
+        'Our cases,,\n\nlabel\tfile\tum_per_px\t\nbenign\t"normal/a.png"\t2.5E-01\t\n'
+        "LUSC\tSquamous cell/é.png\t0.50\n",
     ],
 )
 def test_an_index_as_people_save_it(folder, text):
@@ -57,20 +57,3 @@ def test_a_bad_index_names_its_line_and_cause(folder, content, cause):
     (folder / "index.csv").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         read_data_set(folder)
-
-
-def test_a_group_stays_on_one_side_and_test_rows_are_left_out(tmp_path):
-    lines = ["file,label,group,split"]
-    for number in range(40):
-        (tmp_path / f"{number}.png").touch()
-        lines.append(
-            f"{number}.png,{'normal' if number < 20 else 'adeno'},g{number // 2},{'test' * (number > 37)}"
-        )
-    (tmp_path / "index.csv").write_text("\n".join(lines))
-    items = training_items(read_data_set(tmp_path), seed=0)
-    assert len(items) == 38
-    assert len({(item.group, item.split) for item in items}) == 19
-    assert {item.kind for item in items if item.split == "calibration"} == {
-        CellClass.NORMAL,
-        CellClass.ADENOCARCINOMA,
-    }

@@ -6,20 +6,20 @@ from models.classes import Verdict
 from pipeline.analysis import analyse
 from pipeline.catalog import load_model
 from pipeline.datasets import read_data_set
-from pipeline.evaluate import evaluate
+from pipeline.evaluate import confusion, evaluate
 from pipeline.images import read_image, resized
 from pipeline.quality import Problem
 
 
 def test_another_laboratorys_tumour_is_called_and_nothing_of_it_is_cleared(data):
-    calls = evaluate(read_data_set(data / "lung-needle-biopsy"), load_model("lung-he")).calls
+    calls = confusion(evaluate(read_data_set(data / "lung-needle-biopsy"), load_model("lung-he")))
     assert not any(tally["normal"] for label, tally in calls.items() if label != "stroma")
     assert calls["squamous"]["review"] + calls["squamous"]["unassessable"] <= 1
 
 
 def test_the_papers_pipeline_clears_none_of_it_either(data):
     items = [item for item in read_data_set(data / "lung-needle-biopsy") if item.label == "squamous"]
-    assert not evaluate(items[::4], load_model("lung-he-paper")).calls["squamous"]["normal"]
+    assert not confusion(evaluate(items[::4], load_model("lung-he-paper")))["squamous"]["normal"]
 
 
 @pytest.mark.parametrize("factor", [0.25, 4])

@@ -1,0 +1,1 @@
+"""Image descriptors for evolved formulas: moments, HOG and kernel descriptors."""

@@ -1,0 +1,41 @@
+"""Makes the rows for the NED paper's experiment: one for each image."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from models.card import Method, Subject
+from models.errors import InputError
+from models.progress import Progress, quietly
+from pipeline.catalog import DEFAULTS, load_model
+from pipeline.datasets import Item
+from pipeline.examples import measure_all
+from pipeline.rows import Rows
+from pipeline.splits import joined_by_copies
+from pipeline.train import network_for, recipe_for
+
+
+def rows_of(
+    items: Sequence[Item], subject: Subject | None, method: Method, progress: Progress = quietly
+) -> tuple[Rows, list[str]]:
+    """With remarks. Learned features leave out every group that their network has met."""
+    labelled = [item for item in items if item.kind is not None]
+    if not labelled:
+        raise InputError("The experiment needs images that are labelled as a whole with a class.")
+    recipe = recipe_for(labelled, subject, method)
+    images = measure_all(labelled, recipe, network_for(recipe), progress)
+    groups = joined_by_copies([item.group for item in labelled], [image.digest for image in images])
+    met = load_model(DEFAULTS[recipe.subject]).seen if method is Method.LEARNED else frozenset()
+    known = {group for group, image in zip(groups, images, strict=True) if image.digest in met}
+    rows = Rows(
+        np.array([image.as_one_row() for image in images]),
+        [item.label for item in labelled],
+        groups,
+        [""] * len(groups),
+    )
+    rows = rows[np.flatnonzero([group not in known for group in groups])]
+    left_out = {
+        "their labels are not classes": len(items) - len(labelled),
+        "the network learned from them": len(labelled) - len(rows),
+    }
+    return rows, [f"Images left out, as {why}: {count:,}." for why, count in left_out.items() if count]

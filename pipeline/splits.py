@@ -1,0 +1,95 @@
+"""Keeps training, calibration and test apart, and says what it found wrong with the data."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from models.arrays import Ints
+from models.classes import CellClass
+from models.folds import deal
+from pipeline.datasets import Item
+from pipeline.quality import SCALE_RANGE
+
+_PARTS = 4  # one is held out
+_FEW_IMAGES = 10
+
+
+def assign(
+    groups: Sequence[str], splits: Sequence[str], digests: Sequence[str], classes: Ints, seed: int
+) -> tuple[list[str], list[str]]:
+    """Each example's split, or "" if it is left out; and remarks on what was left out.
+
+    A group with a test example is all test. Without a calibration split, a quarter of each class
+    becomes one. Of copies, only one is kept, and none if they are labelled differently.
+    """
+    joined = joined_by_copies(groups, digests)
+    tested, held = (
+        {g for g, s in zip(joined, splits, strict=True) if s == split} for split in ("test", "calibration")
+    )
+    if not held:
+        rest = [at for at, group in enumerate(joined) if group not in tested]
+        parts = deal([joined[at] for at in rest], classes[rest], _PARTS, seed)
+        held = {joined[at] for at, part in zip(rest, parts, strict=True) if part == 1}
+    labelled = Counter(digest for digest, _ in set(zip(digests, classes.tolist(), strict=True)))
+    assigned, left_out, met = [], Counter[str](), set()
+    for group, split, digest in zip(joined, splits, digests, strict=True):
+        why = (
+            "they share a group, or are copies, across the test split" if group in tested
+            else "they are copies of each other with different labels" if labelled[digest] > 1
+            else "they are duplicates" if digest in met
+            else ""
+        )  # fmt: skip
+        met.add(digest)
+        left_out[why] += split != "test"
+        assigned.append("" if why else "calibration" if group in held else "train")
+    return assigned, [f"Left out of training, as {why}: {n:,}." for why, n in left_out.items() if why and n]
+
+
+def joined_by_copies(groups: Sequence[str], digests: Sequence[str]) -> list[str]:
+    """Groups that hold copies of one picture become one group."""
+    parent: dict[str, str] = {}
+    first: dict[str, str] = {}
+
+    def root(group: str) -> str:
+        while group in parent:
+            parent[group] = parent.get(parent[group], parent[group])
+            group = parent[group]
+        return group
+
+    for group, digest in zip(groups, digests, strict=True):
+        if (own := root(group)) != (other := root(first.setdefault(digest, group))):
+            parent[own] = other
+    return list(map(root, groups))
+
+
+def with_test_split(items: Sequence[Item], known_groups: set[str], seed: int) -> list[Item]:
+    """A quarter of each class's groups become the test split, from those that no model at hand knows."""
+    if any(item.split == "test" for item in items):
+        return list(items)
+    kinds: dict[str, CellClass] = defaultdict(lambda: CellClass.NORMAL)
+    for item in items:
+        kinds[item.group] = max(kinds[item.group], item.worst_kind)
+    tested: set[str] = set()
+    for kind, count in Counter(kinds.values()).items():
+        new = sorted(group for group, its in kinds.items() if its is kind and group not in known_groups)
+        tested.update(np.random.default_rng(seed).permutation(new)[: (count + 2) // _PARTS].tolist())
+    return [replace(item, split="test") if item.group in tested else item for item in items]
+
+
+def remarks_on(items: Sequence[Item]) -> list[str]:
+    counts = Counter(item.kind for item in items if item.kind is not None)
+    remarks = [
+        f"The class {kind.key} is tiny: it has only {count} image{'s' * (count != 1)}."
+        for kind, count in sorted(counts.items())
+        if count < _FEW_IMAGES
+    ]
+    scales = [item.um_per_px for item in items if item.um_per_px]
+    if scales and max(scales) > 1.05 * min(scales):
+        remarks.append(
+            f"The scales are mixed, from {min(scales):g} to {max(scales):g} µm/px. All are resampled to one."
+        )
+    if outside := sum(not SCALE_RANGE[0] <= scale <= SCALE_RANGE[1] for scale in scales):
+        remarks.append(f"Images at a scale that the model will decline to judge: {outside:,}.")
+    return remarks

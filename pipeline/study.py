@@ -1,0 +1,137 @@
+"""The second paper's design: data sets by descriptors by classifiers, on rows split by patient."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from models.arrays import Bools, Floats, Ints
+from models.classes import CellClass
+from models.complexity import complexity
+from models.errors import TrainingError
+from models.folds import deal
+from models.mep.ensemble import Method, Settings
+from models.ned import Ned
+from pipeline.batch import in_parallel
+from pipeline.descriptors.described import Described
+from pipeline.formulas import Scored, fit_runs, is_positive, sides
+
+CLASSIFIERS = (*(method.value for method in Method), "NED", "logistic")
+_NED_COMPONENTS = 20
+_MOST_ROWS_FOR_COMPLEXITY = 3000
+_COLUMNS_AT_ONCE = 20_000
+
+
+class Design(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    settings: Settings = Settings()
+    runs: int = 10
+    seed: int = 0
+    positive: tuple[str, ...] = ()
+
+
+class Figures(BaseModel):
+    """On the test rows. Model C has one threshold, and so no AUC."""
+
+    accuracy: float
+    auc: float | None
+    voters: int = 0
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    data_set: str
+    descriptor: str
+    design: Design
+    rows: int
+    test_rows: int
+    features: int
+    majority: float  # the accuracy of always answering the commoner side of the training rows
+    complexity: dict[str, float]
+    runs: dict[str, list[Figures]]
+    pooled: dict[str, Figures]
+
+
+def study_case(name: str, described: Described, design: Design) -> Result:
+    """All runs share one split, as pooling their fronts requires."""
+    truth = is_positive(described.labels, *sides(described.labels, design.positive))
+    is_test = deal(described.groups, truth * 1, 3, design.seed) == 2
+    training, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
+    if len(np.unique(truth[test])) < 2:
+        raise TrainingError(f"{name} needs at least three groups on each side, to keep a third for testing.")
+    x = described.features(described.fit_codebook(training, design.seed))
+    seeds, runs, pooled = range(design.seed, design.seed + design.runs), {}, {}
+    evolved = partial(_evolved, x, truth, training, test, design, seeds)
+    for method, figures in zip(Method, in_parallel(evolved, Method), strict=True):
+        *runs[method.value], pooled[method.value] = figures
+    compact = _components(x, training)
+    runs["NED"] = [_ned(compact[:, :_NED_COMPONENTS], truth, training, test, seed) for seed in seeds]
+    runs["logistic"] = [_logistic(compact, truth, training, test)]
+    every = 1 + len(x) // _MOST_ROWS_FOR_COMPLEXITY
+    return Result(
+        data_set=name,
+        descriptor=described.view.descriptor,
+        design=design,
+        rows=len(x),
+        test_rows=len(test),
+        features=x.shape[1],
+        majority=float(np.mean(truth[test] == (truth[training].mean() >= 0.5))),
+        complexity=complexity(x[::every], truth[::every]) | {"T2": len(x) / x.shape[1]},
+        runs=runs,
+        pooled=pooled,
+    )
+
+
+def _evolved(
+    x: Floats, truth: Bools, training: Ints, test: Ints, design: Design, seeds: Sequence[int], method: Method
+) -> list[Figures]:
+    runs, pooled = fit_runs(x, truth, training, design.settings.model_copy(update={"method": method}), seeds)
+    figures = []
+    for ensemble in (*runs, pooled):
+        scored = Scored(ensemble.scores(x), ensemble.cut, truth)[test]
+        auc = None if method is Method.C else scored.auc
+        figures.append(Figures(accuracy=scored.accuracy, auc=auc, voters=len(ensemble.formulas)))
+    return figures
+
+
+def _components(x: Floats, training: Ints) -> Floats:
+    """The standardised features, turned onto the training rows' principal axes if there are many."""
+
+    def block(start: int) -> Floats:
+        part = x[:, start : start + _COLUMNS_AT_ONCE]
+        spread = part[training].std(axis=0)
+        return np.asarray((part - part[training].mean(axis=0)) / np.where(spread > 1e-6, spread, np.inf))
+
+    if x.shape[1] <= _NED_COMPONENTS:
+        return block(0)
+    if x.shape[1] <= min(len(training), _COLUMNS_AT_ONCE):
+        return np.asarray(block(0) @ np.linalg.svd(block(0)[training], full_matrices=False)[2].T)
+    products: Any = sum(
+        part @ part[training].T for part in map(block, range(0, x.shape[1], _COLUMNS_AT_ONCE))
+    )
+    values, vectors = np.linalg.eigh(products[training].astype(float))
+    kept = np.flatnonzero(values > 1e-6 * values.max())[::-1]
+    return np.asarray(products @ (vectors[:, kept] / np.sqrt(values[kept])))
+
+
+def _ned(x: Floats, truth: Bools, training: Ints, test: Ints, seed: int) -> Figures:
+    y = np.where(truth, CellClass.CANCER, CellClass.NORMAL)
+    judged = Ned.fit(x[training], y[training], x[training], projected=False, seed=seed).judge(x[test])
+    votes = (judged.level_one != CellClass.NORMAL).sum(axis=1) + (judged.level_two != CellClass.NORMAL).sum(
+        axis=1
+    )
+    called = (judged.level_two != CellClass.NORMAL).mean(axis=1) > 0.5
+    called &= (judged.level_one != CellClass.NORMAL).any(axis=1)
+    return Figures(accuracy=float(np.mean(called == truth[test])), auc=Scored(votes, 0, truth[test]).auc)
+
+
+def _logistic(x: Floats, truth: Bools, training: Ints, test: Ints) -> Figures:
+    from sklearn.linear_model import LogisticRegression
+
+    fitted = LogisticRegression(max_iter=5000).fit(x[training], truth[training])
+    scored = Scored(fitted.decision_function(x[test]), 0, truth[test])
+    return Figures(accuracy=scored.accuracy, auc=scored.auc)
