@@ -1,20 +1,33 @@
 """A microscope made of a picture: a stage to move, and a camera above it."""
 
 import time
+from typing import Protocol
 
 from hardware.camera import CameraInfo, Control, Picture, Rgb
 
 INFO = CameraInfo("virtual:slide", "virtual", "Virtual microscope")
 _FRAME_INTERVAL_S = 1 / 30
+_OVERVIEW_PX = 1200
+
+
+class Slide(Protocol):
+    """An array of RGB, or something too large for memory that is sliced like one."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, where: tuple[slice, slice], /) -> Rgb: ...
 
 
 class Stage:
-    """A slide and the part of it in view. Any thread may move it."""
+    """A slide and the part of it in view. Any thread may move it. Making one reads the whole slide."""
 
-    def __init__(self, slide: Rgb, width: int, height: int) -> None:
+    def __init__(self, slide: Slide, width: int, height: int) -> None:
         self.slide = slide
         self.width, self.height = min(width, slide.shape[1]), min(height, slide.shape[0])
         self.corner = (0, 0)
+        step = max(1, max(slide.shape) // _OVERVIEW_PX)
+        self.overview = slide[::step, ::step]
         self.centre_on(slide.shape[1] / 2, slide.shape[0] / 2)
 
     def centre_on(self, x_px: float, y_px: float) -> None:
@@ -35,13 +48,16 @@ class VirtualCamera:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self._due = time.monotonic()
+        self._last: tuple[tuple[int, int], Rgb] | None = None  # a whole slide is slow to read again
 
     def read(self, timeout_s: float) -> Picture | None:
         time.sleep(min(max(self._due - time.monotonic(), 0), timeout_s))
         if (now := time.monotonic()) < self._due:
             return None
         self._due = max(self._due + _FRAME_INTERVAL_S, now)
-        return Picture(self._stage.view(), now)
+        if not self._last or self._last[0] != self._stage.corner:
+            self._last = self._stage.corner, self._stage.view()
+        return Picture(self._last[1], now)
 
     def controls(self) -> list[Control]:
         return []

@@ -1,6 +1,6 @@
 """Adds fields to cases, stores their results and decisions, and moves them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 from uuid import uuid4
@@ -9,16 +9,16 @@ import numpy as np
 import sqlalchemy as sql
 
 from app.cases.accounts import BENCH, Actor, Role
-from app.cases.cases import Field, find_barcode, require_open, touch
+from app.cases.cases import Field, find_barcode, read_case, require_open, touch
 from app.cases.database import Database
 from app.cases.decisions import Decision
 from app.cases.errors import Conflict, Refused
 from app.cases.packing import pack, unpack
 from app.cases.schema import cases, decisions, fields, images, results, viewings
 from app.cases.trail import Change
-from app.cases.values import Origin, Status, one_line
+from app.cases.values import Origin, Status, key_of, one_line
 from hardware.calibration import FlatField
-from pipeline.images import Rgb, decode_image, encode_image, image_bytes, resized
+from pipeline.images import Rgb, contents_of, decode_image, encode_image, image_bytes, resized
 from pipeline.results import Analysis
 from pipeline.summary import Summary
 
@@ -63,9 +63,30 @@ def small_picture(rgb: Rgb) -> Rgb:
     return resized(rgb, min(1, _THUMBNAIL_PX / max(rgb.shape)))
 
 
+def add_file(actor: Actor, new: NewField) -> list[int]:
+    """Adds a field for each page, and returns their ids. A scale that the file states comes first."""
+    content = new.content()
+    found, patient = contents_of(content), read_case(actor.database, new.case_id).patient
+    if found.patient_id and key_of(found.patient_id) != key_of(patient.identifier):
+        whose = f"this case's is {patient.identifier}" if patient.identifier else "this case has none yet"
+        raise Refused(f"The file names the patient identifier {one_line(found.patient_id)}, and {whose}.")
+    origin = new.origin.model_copy(update={"um_per_px": found.um_per_px or new.origin.um_per_px})
+    if len(found.pages) == 1:
+        return [_add(actor, replace(new, origin=origin), content, found.pages[0]())]
+    added = []
+    for number, read in enumerate(found.pages, start=1):
+        named = origin.model_copy(update={"source": f"page {number} of {origin.source}"})
+        added.append(add_field(actor, NewField(new.case_id, new.slide_id, named, read())).field_id)
+    return added
+
+
 def add_field(actor: Actor, new: NewField) -> FieldImage:
     content = new.content()
     raw = decode_image(content) if isinstance(new.source, Path) else new.source
+    return FieldImage.corrected(_add(actor, new, content, raw), new.origin, raw)
+
+
+def _add(actor: Actor, new: NewField, content: bytes, raw: Rgb) -> int:
     thumbnail = encode_image(small_picture(raw), ".jpg")
     with actor.changing(BENCH) as change:
         field_id = change.connection.scalar(sql.select(fields.c.id).where(fields.c.uid == new.uid))
@@ -82,7 +103,7 @@ def add_field(actor: Actor, new: NewField) -> FieldImage:
                 thumbnail=thumbnail,
             )
             touch(change, new.case_id, f"Added field {number}")
-    return FieldImage.corrected(field_id, new.origin, raw)
+    return int(field_id)
 
 
 def _next_number(change: Change, case_id: int) -> int:

@@ -78,6 +78,15 @@ viewings = _table("viewings", _link("field_id", "fields"), _link("account_id", "
 reports = _table(
     "reports", _link("case_id", "cases"), _link("account_id", "accounts"), _text("content"), _blob("pdf")
 )
+models = _table("models", _text("title", unique=True), _text("digest"), _text("card"), _blob("content"))
+choices = _table(
+    "choices",
+    _text("subject"),
+    _link("model_id", "models", optional=True),  # empty where a choice is rolled back
+    _link("account_id", "accounts"),
+    _text("time"),
+    _text("reason"),
+)
 trail = _table(
     "trail",
     _text("time"),

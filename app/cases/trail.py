@@ -86,6 +86,12 @@ def changing(database: Database, account_id: int | None) -> Iterator[Change]:
             raise RuntimeError("A change was made without an entry in the trail.")
 
 
+def note(database: Database, account_id: int | None, action: str, case_id: int | None = None) -> None:
+    """Records something that changed no row, such as an export."""
+    with changing(database, account_id) as change:
+        change.record(action, case_id)
+
+
 @dataclass(frozen=True)
 class Event:
     time: datetime

@@ -26,7 +26,6 @@ class Bench(Value):
     """What this computer remembers."""
 
     database_url: str = ""
-    model: str = "lung-he"
     camera: str = ""
     producers: tuple[Path, ...] = ()
     camera_settings: dict[str, dict[str, float | str]] = {}

@@ -2,50 +2,44 @@
 
 import json
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-
-import cv2
-import numpy as np
+from typing import Any
 
 from app.cases.decisions import Decisions, Reviewed
 from app.cases.report import FieldLine, Kind, Report, picture_of
-from app.cli.console import print_table, remark, with_progress
+from app.cli.console import plain, print_table, remark, with_progress
+from app.exchange.export import exporting
+from app.exchange.names import Names
 from app.files import write_file
 from app.system import missing_libraries
 from models.errors import InputError
 from models.model_file import Model
-from pipeline.analysis import analyse
+from pipeline.batch import Judged, analyse_files
 from pipeline.catalog import load_model
-from pipeline.images import find_images, read_image
-from pipeline.results import Analysis
+from pipeline.images import find_images
 from pipeline.summary import Summary
+from pipeline.tally import Tally
 
 MAX_REPORT_FIELDS = 2000
-_COLUMNS = (
-    "file",
-    "verdict",
-    "type",
-    "cancer",
-    "level-2 normal",
-    "tie",
-    "unfamiliar",
-    "level-1 normal",
-    "unassessable",
-    "reason",
-)
+INTERRUPTED = 130
+_COUNTS = ("cancer", "level-2 normal", "tie", "unfamiliar", "level-1 normal", "unassessable")
+_COLUMNS = ("file", "verdict", "type", *_COUNTS, "reason")
 
 
-def run(
-    paths: list[Path],
-    um_per_px: float | None,
-    model_name: str,
-    *,
-    as_json: bool,
-    masks: Path | None,
-    report: Path | None,
-) -> int:
-    model, files = load_model(model_name), find_images(paths)
+@dataclass(frozen=True)
+class Outputs:
+    as_json: bool
+    report: Path | None
+    folders: Sequence[tuple[Path, Sequence[str]]]  # each with the formats to write there
+    overwrite: bool
+
+
+def run(paths: list[Path], um_per_px: float | None, model_name: str, outputs: Outputs) -> int:
+    model, files, report = load_model(model_name), find_images(paths), outputs.report
     if not files:
         raise InputError("There are no images in the folders given.")
     if report and len(files) > MAX_REPORT_FIELDS:
@@ -54,62 +48,85 @@ def run(
         )
     if report and (missing := missing_libraries(window=False)):
         raise InputError(missing)
-    mask_paths = _mask_paths(files, masks) if masks else {}
-    lines = []
-    for file in with_progress(files, "Analysing"):
-        line = _analyse_file(file, model, um_per_px, mask_paths.get(file), pictured=bool(report))
-        lines.append(line)
-        if as_json:
-            found = line.summary.model_dump(mode="json") if line.summary else {"error": line.error}
-            mask = {"mask": str(mask_paths[file])} if masks and line.summary else {}
-            print(json.dumps({"file": str(file)} | found | mask), flush=True)
-    if not as_json:
-        _print_lines(files, lines, model)
-    if report:
-        _write_report(report, files, lines)
-    return int(any(line.error for line in lines))
-
-
-def _analyse_file(
-    file: Path, model: Model, um_per_px: float | None, mask: Path | None, *, pictured: bool
-) -> FieldLine:
+    names, lines, notes = Names(overwrite=outputs.overwrite, inputs=files), [], []
     try:
-        rgb = read_image(file)
-        analysis = analyse(rgb, model, um_per_px)
-        if mask:
-            _write_mask(mask, analysis)
+        for file, fields in zip(
+            with_progress(files, "Analysing"), analyse_files(files, model, um_per_px), strict=True
+        ):
+            line, more = _take(file, fields, names, outputs)
+            lines.append(line)
+            if outputs.as_json:
+                found = line.summary.model_dump(mode="json") if line.summary else {"error": line.error}
+                print(json.dumps({"file": str(file)} | found | more), flush=True)
+            elif "most_suspicious" in more:
+                notes.append(_fields_in_words(file, more))
+    except KeyboardInterrupt:
+        remark(f"Stopped after {len(lines):,} of {len(files):,} files. What was finished is kept.")
+    if not outputs.as_json:
+        _print_lines(files, lines, notes, model)
+    if report and lines:
+        _write_report(report, files[: len(lines)], lines)
+    return INTERRUPTED if len(lines) < len(files) else int(any(line.error for line in lines))
+
+
+def _take(
+    file: Path, fields: Iterator[Judged], names: Names, outputs: Outputs
+) -> tuple[FieldLine, dict[str, Any]]:
+    """Goes through a file's fields and exports them. Returns its line, and further keys for its JSON."""
+    tally = Tally()
+    try:
+        with ExitStack() as stack:
+            exports = [
+                stack.enter_context(exporting(names, folder, file.stem, kinds, file.name))
+                for folder, kinds in outputs.folders
+            ]
+            for judged in fields:
+                tally.add(judged)
+                if not (count := tally.fields.total()) % 50:
+                    remark(f"{plain(file.name)}: {count:,} fields so far")
+                for export in exports:
+                    export.add_cells(_unreviewed(judged), judged.place)
+            for export in exports:
+                for judged in tally.most_suspicious:
+                    export.add_pictures(judged.rgb, _unreviewed(judged), judged.place)
     except InputError as error:
-        return FieldLine(name="", summary=None, error=str(error))
-    picture = picture_of(rgb, Reviewed.of(analysis, Decisions({}))) if pictured else None
-    return FieldLine(name="", summary=Summary.of(analysis), picture=picture)
+        return FieldLine(name="", summary=None, error=str(error)), {}
+    worst, more = tally.most_suspicious[0], dict[str, Any]()
+    if exports:
+        more["written"] = [str(path) for export in exports for path in export.written]
+    if worst.place:
+        more |= {
+            "fields": dict(tally.fields),
+            "most_suspicious": list(map(_described, tally.most_suspicious)),
+        }
+    picture = picture_of(worst.rgb, _unreviewed(worst)) if outputs.report else None
+    return FieldLine(
+        name=f", worst at {worst.place}" if worst.place else "", summary=tally.summary, picture=picture
+    ), more
 
 
-def _mask_paths(files: list[Path], folder: Path) -> dict[Path, Path]:
-    """<stem>.png, or <stem>-2.png and so on where inputs share a stem. No input is written over."""
-    inputs, taken, paths = {file.resolve() for file in files}, set(), {}
-    for file in files:
-        names = (f"{file.stem}{f'-{n}' * (n > 1)}.png" for n in range(1, len(files) + 1))
-        paths[file] = folder / next(name for name in names if name.casefold() not in taken)
-        taken.add(paths[file].name.casefold())
-        if paths[file].resolve() in inputs or (paths[file].exists() and not _is_mask(paths[file])):
-            raise InputError(f"A mask would replace the image {paths[file]}. Give --masks another folder.")
-    return paths
+def _unreviewed(judged: Judged) -> Reviewed:
+    return Reviewed.of(judged.analysis, Decisions({}))
 
 
-def _is_mask(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(26)[24:] == b"\x10\x00"  # PNG's header: 16 bits, grey
+def _described(judged: Judged) -> dict[str, Any]:
+    summary = Summary.of(judged.analysis).model_dump(mode="json", include={"verdict", "type", "cells"})
+    size = {"width_px": judged.analysis.width, "height_px": judged.analysis.height}
+    return vars(judged.place) | size | {"place": str(judged.place)} | summary
 
 
-def _write_mask(path: Path, analysis: Analysis) -> None:
-    if len(analysis.measurements) > np.iinfo(np.uint16).max:
-        raise InputError("The image has more nuclei than a 16-bit mask can number.")
-    write_file(path, cv2.imencode(".png", analysis.mask().astype(np.uint16))[1].tobytes())
+def _fields_in_words(file: Path, more: dict[str, Any]) -> str:
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in more["fields"].items())
+    fields = (
+        f"\n  {f['place']}: {f['verdict']}, {f['cells']['cancer']:,} cancer cells"
+        for f in more["most_suspicious"]
+    )
+    return f"\nThe fields of {plain(str(file))}: {counts}. The most suspicious:{''.join(fields)}"
 
 
-def _print_lines(files: list[Path], lines: list[FieldLine], model: Model) -> None:
+def _print_lines(files: list[Path], lines: list[FieldLine], notes: list[str], model: Model) -> None:
     rows: list[list[str | int]] = []
-    for file, line in zip(files, lines, strict=True):
+    for file, line in zip(files, lines, strict=False):
         if found := line.summary:
             rows.append(
                 [str(file), found.verdict.value, found.type or "", *found.counts.values(), found.reason or ""]
@@ -117,9 +134,12 @@ def _print_lines(files: list[Path], lines: list[FieldLine], model: Model) -> Non
         else:
             rows.append([str(file), "error", *[""] * 7, line.error])
     print_table(_COLUMNS, rows)
-    print(f"\nModel {model.card.title}.", *model.card.limits)
+    print(*notes, " ".join([f"\nModel {model.card.title}.", *model.card.limits]), sep="\n")
     if assumed := next((line.summary for line in lines if line.summary and line.summary.scale_assumed), None):
-        print(f"The scale is {assumed.scale}, so nothing can be cleared as normal. Give --um-per-px.")
+        print(
+            f"Where a file states no scale it is {assumed.scale}, and nothing can be cleared as "
+            "normal. Give --um-per-px."
+        )
 
 
 def _write_report(path: Path, files: list[Path], lines: list[FieldLine]) -> None:
@@ -134,7 +154,9 @@ def _write_report(path: Path, files: list[Path], lines: list[FieldLine]) -> None
     names = (
         os.fsencode(file.relative_to(common) if common else file).decode(errors="replace") for file in whole
     )
-    named = tuple(line.model_copy(update={"name": name}) for name, line in zip(names, lines, strict=True))
+    named = tuple(
+        line.model_copy(update={"name": name + line.name}) for name, line in zip(names, lines, strict=True)
+    )
     write_file(
         path, render_pdf(Report(kind=Kind.ANALYSIS, created=datetime.now().astimezone(), fields=named))
     )

@@ -1,64 +1,100 @@
 """lcds evaluate"""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from app.cli.console import print_table, with_progress
+from models.card import Subject
 from models.errors import InputError
-from models.evaluation import Trial, error_rates
-from pipeline.catalog import load_model
-from pipeline.datasets import read_data_set
-from pipeline.evaluate import Evaluation, evaluate
+from models.evaluation import RATE_TITLES, Rate, Trial, error_rates
+from models.mep.classifier import FormulaModel
+from pipeline.catalog import load_any
+from pipeline.datasets import Item, read_data
+from pipeline.evaluate import Answer, confusion, evaluate, evaluate_rows, trials_of
+from pipeline.formulas import Scored, score_formulas
+from pipeline.rows import Rows
 
-_MEASURES = {
-    "cancers_cleared": "Cancers cleared at level one",
-    "normals_cleared": "Normals cleared at level one",
-    "err": "Err: class wrong",
-    "err_fn": "Err_fn: cancer not called cancer",
-    "err_fp": "Err_fp: normal called cancer",
-}
+_ALL, _NEW = "all (count; 95% interval)", "new to the model"
 
 
-def run(data: Path, model_name: str, um_per_px: float | None, *, as_json: bool) -> None:
-    model = load_model(model_name)
-    items = [item for item in read_data_set(data, um_per_px) if item.label]
-    if not items:
-        raise InputError("Evaluation needs images that are labelled as a whole.")
-    result = evaluate(with_progress(items, "Evaluating"), model)
-    seen = len(result.trials) - len(result.unseen)
-    if as_json:
-        extra = {"seen_in_training": seen, "unseen": _figures(result.unseen), "calls": result.calls}
-        print(json.dumps({"model": model.card.title} | _figures(result.trials) | extra))
-        return
-    print(f"Model {model.card.title}.", *model.card.limits, end="\n\n")
-    _print_calls(result)
-    columns = {"all images (count; 95% interval)": result.trials} | (
-        {"images new to the model": result.unseen} if seen else {}
+def run(source: Path, model_name: str, um_per_px: float | None, *, as_json: bool) -> None:
+    model, data = load_any(model_name), read_data(source, um_per_px)
+    if isinstance(model, FormulaModel):
+        return _run_formulas(data, model, as_json=as_json)
+    if isinstance(data, Rows) != (model.card.recipe.subject is Subject.TABLE):
+        reads, given = ("images", "a table of features")[:: 1 if isinstance(data, Rows) else -1]
+        raise InputError(f"{model.card.title} reads {reads}, and was given {given}.")
+    answers = (
+        evaluate_rows(data, model)
+        if isinstance(data, Rows)
+        else evaluate(with_progress(data, "Evaluating"), model)
     )
+    trials, unseen = trials_of(answers), trials_of(answer for answer in answers if not answer.seen)
+    seen = len(trials) - len(unseen)
+    if as_json:
+        figures, new = (_figures(len(some), error_rates(some)) for some in (trials, unseen))
+        extra = {"seen_in_training": seen, "unseen": new, "calls": confusion(answers)}
+        return print(json.dumps({"model": model.card.title} | figures | extra))
+    print(f"Model {model.card.title}.", *model.card.limits, end="\n\n")
+    _print_calls(answers)
+    print_rates({_ALL: trials} | ({_NEW: unseen} if seen else {}))
+    _say_if_flattered(seen)
+    if others := len(answers) - len(trials):
+        print(f"\n{others:,} have labels that are not classes. They are tallied above, but not scored.")
+    return None
+
+
+def print_rates(columns: Mapping[str, list[Trial]]) -> None:
     rates = [error_rates(trials) for trials in columns.values()]
     print_table(
-        ("", *columns), [(title, *(str(rate[key]) for rate in rates)) for key, title in _MEASURES.items()]
+        ("", *columns), [(title, *(str(rate[key]) for rate in rates)) for key, title in RATE_TITLES.items()]
     )
-    if seen:
-        print(f"\nThe model learned from {seen:,} of these images, which flatters the first column.")
-    if others := len(items) - len(result.trials):
+
+
+def _run_formulas(data: list[Item] | Rows, model: FormulaModel, *, as_json: bool) -> None:
+    scored, seen = score_formulas(data, model, with_progress)
+
+    def figures(some: Scored) -> dict[str, Any]:
+        return _figures(len(some.scores), some.rates) | {"auc": some.auc, "mean_accuracy": some.mean_accuracy}
+
+    if as_json:
+        extra = {
+            "accuracy": scored.accuracy,
+            "positive": model.card.positive,
+            "seen_in_training": int(seen.sum()),
+        }
         print(
-            f"\n{others:,} images have labels that are not classes. They are tallied above, but not scored."
+            json.dumps(
+                {"model": model.card.title} | figures(scored) | extra | {"unseen": figures(scored[~seen])}
+            )
         )
+        return
+    columns = {_ALL: scored} | ({_NEW: scored[~seen]} if seen.any() else {})
+    print(f"Model {model.card.title}. Positive: {', '.join(model.card.positive)}.\n")
+    rows = [(key.capitalize(), *(str(some.rates[key]) for some in columns.values())) for key in scored.rates]
+    print_table(
+        ("", *columns), [*rows, ("AUC", *("" if s.auc is None else f"{s.auc:.3f}" for s in columns.values()))]
+    )
+    _say_if_flattered(int(seen.sum()))
 
 
-def _figures(trials: list[Trial]) -> dict[str, Any]:
-    rates = error_rates(trials)
+def _say_if_flattered(seen: int) -> None:
+    if seen:
+        print(f"\nThe model learned from {seen:,} of these, which flatters the first column.")
+
+
+def _figures(count: int, rates: Mapping[str, Rate]) -> dict[str, Any]:
     counts = {key: {"count": r.count, "total": r.total, "interval": r.interval} for key, r in rates.items()}
-    return {"images": len(trials)} | {key: rate.fraction for key, rate in rates.items()} | {"counts": counts}
+    return {"images": count} | {key: rate.fraction for key, rate in rates.items()} | {"counts": counts}
 
 
-def _print_calls(result: Evaluation) -> None:
-    calls = sorted({call for tally in result.calls.values() for call in tally})
+def _print_calls(answers: list[Answer]) -> None:
+    tallies, calls = confusion(answers), sorted({answer.call for answer in answers})
     titles = ["cancer, type open" if call == "cancer" else call for call in calls]
     print_table(
         ("label \\ call", *titles),
-        [(label, *(tally[c] for c in calls)) for label, tally in sorted(result.calls.items())],
+        [(label, *(tally[c] for c in calls)) for label, tally in sorted(tallies.items())],
     )
     print()

@@ -1,56 +1,18 @@
 """The commands and their options."""
 
-import math
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from app.cli import learning
+from app.cli.options import EXPORTS, Folder, Json, ModelName, Out, Scale, listed, pdf
 from models.errors import InputError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-
-def _positive(value: float | None) -> float | None:
-    if value is not None and not 0 < value < math.inf:
-        raise typer.BadParameter("it must be a number above zero.")
-    return value
-
-
-def _fraction(value: float) -> float:
-    if not 0 < value <= 0.2:
-        raise typer.BadParameter("it must be above 0 and at most 0.2.")
-    return value
-
-
-def _pdf(path: Path | None) -> Path | None:
-    if path and path.suffix.lower() != ".pdf":
-        raise typer.BadParameter("its name must end in .pdf.")
-    return path
-
-
-Scale = Annotated[float | None, Option(metavar="X", callback=_positive, help="Micrometres per pixel.")]
-ModelName = Annotated[
-    str, Option(metavar="NAME|FILE", help="lung-he, lung-he-paper, lung-lavage, or a file.")
-]
-Json = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
-Data = Annotated[
-    Path, Argument(exists=True, metavar="DATA", help="A folder of class folders, or an index.csv.")
-]
-Out = Annotated[Path, Option(metavar="FILE", dir_okay=False, help="The file to write.")]
-
-
-class Images(StrEnum):
-    FIELDS = "fields"
-    CELLS = "cells"
-
-
-class Features(StrEnum):
-    LEARNED = "learned"
-    PAPER = "paper"
+cli.add_typer(learning.cli)
 
 
 @cli.callback(invoke_without_command=True)
@@ -89,71 +51,47 @@ def analyze(
         Path | None, Option(metavar="DIR", file_okay=False, help="Write nucleus masks here.")
     ] = None,
     report: Annotated[
-        Path | None, Option(metavar="FILE.pdf", dir_okay=False, callback=_pdf, help="Write a report.")
+        Path | None, Option(metavar="FILE.pdf", dir_okay=False, callback=pdf, help="Write a report.")
     ] = None,
-) -> None:
-    """Give a verdict on each image."""
-    from app.cli.analyze import run
-
-    raise typer.Exit(run(paths, um_per_px, model, as_json=as_json, masks=masks, report=report))
-
-
-@cli.command()
-def train(
-    data: Data,
-    out: Out,
-    images: Annotated[
-        Images | None, Option(help="What the images show. By default, found by looking.")
+    export: Annotated[
+        list[str] | None, Option(metavar="FORMATS", help=f"Any of {','.join(EXPORTS)}.")
     ] = None,
-    features: Annotated[Features, Option(help="A network's features, or the paper's 14.")] = Features.LEARNED,
-    um_per_px: Scale = None,
-    miss_rate: Annotated[
-        float, Option(callback=_fraction, help="The share of cancer cells that level one may clear.")
-    ] = 0.01,
-    stain: Annotated[str | None, Option(help="By default H&E for fields, and unstated for cells.")] = None,
-    source: Annotated[
-        list[str] | None, Option(help="A line of credit for the card; may be repeated.")
+    out: Annotated[
+        Path | None, Option(metavar="DIR", file_okay=False, help="Write the exports here.")
     ] = None,
-    synthetic: Annotated[
-        bool, Option("--synthetic", help="Mark the model as trained on drawn images.")
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace earlier masks and exports, instead of numbering the new.")
     ] = False,
-    network: Annotated[
-        Path | None,
-        Option(exists=True, dir_okay=False, metavar="FILE.onnx", help="In place of the shipped one."),
-    ] = None,
-    version: Annotated[int, Option(min=1, help="The model's version. Its name is the file's.")] = 1,
-    seed: Annotated[int, Option(min=0)] = 0,
 ) -> None:
-    """Train a NED model on labelled images."""
-    from app.cli.train import Request, run
+    """Give a verdict on each image or whole slide."""
+    if bool(formats := listed(export, EXPORTS)) != bool(out):
+        raise typer.BadParameter("--export and --out go together.")
+    from app.cli.analyze import Outputs, run
 
-    sources = tuple(source or ())
-    run(
-        Request(
-            data,
-            out,
-            images,
-            features,
-            um_per_px,
-            miss_rate,
-            stain,
-            sources,
-            synthetic,
-            network,
-            version,
-            seed,
-        )
-    )
+    folders = [(folder, kinds) for folder, kinds in ((masks, ["mask"]), (out, formats)) if folder]
+    raise typer.Exit(run(paths, um_per_px, model, Outputs(as_json, report, folders, overwrite)))
 
 
 @cli.command()
-def evaluate(
-    data: Data, model: ModelName = "lung-he", um_per_px: Scale = None, as_json: Json = False
+def export(
+    out: Folder,
+    accession: Annotated[
+        str | None, Argument(help="The case's accession number, or a slide's barcode.")
+    ] = None,
+    formats: Annotated[
+        list[str] | None,
+        Option("--as", metavar="FORMATS", help=f"Any of dicom,{','.join(EXPORTS)}. By default dicom."),
+    ] = None,
+    research: Annotated[
+        bool, Option("--research", help="All signed cases, de-identified, as a data set.")
+    ] = False,
 ) -> None:
-    """Score a model on labelled images."""
-    from app.cli.evaluate import run
+    """Export a case, or all signed cases for research."""
+    if research == bool(accession) or (research and formats):
+        raise typer.BadParameter("give either an accession number, or --research alone.")
+    from app.cli.export import run
 
-    run(data, model, um_per_px, as_json=as_json)
+    run(accession, listed(formats, ("dicom", *EXPORTS)) or ["dicom"], out)
 
 
 @cli.command()

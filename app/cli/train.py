@@ -1,72 +1,68 @@
 """lcds train"""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from app.cli.console import print_table, remark, with_progress
+from app.cli.console import plain, print_table, with_progress
 from app.files import write_file
-from models.card import Method, Recipe, Subject
+from models.card import Subject
 from models.errors import InputError
 from models.model_file import model_bytes
-from pipeline.analysis import HE
-from pipeline.catalog import DEFAULTS, load_model
-from pipeline.datasets import read_data_set
-from pipeline.examples import examples_of
-from pipeline.train import Plan, subject_of, train, training_items
+from pipeline.datasets import Item, read_data
+from pipeline.formulas import Wish, train_formulas
+from pipeline.rows import Rows
+from pipeline.train import Plan, Trained, train_on_images, train_on_rows
+
+_FORMULAS_SHOWN = 3
 
 
-@dataclass(frozen=True)
-class Request:
-    data: Path
-    out: Path
-    images: str | None
-    features: str
-    um_per_px: float | None
-    miss_rate: float
-    stain: str | None
-    sources: tuple[str, ...]
-    synthetic: bool
-    network: Path | None
-    version: int
-    seed: int
+def read_apart_from(out: Path, source: Path, um_per_px: float | None) -> list[Item] | Rows:
+    data = read_data(source, um_per_px)
+    files = [source, source / "index.csv", *([] if isinstance(data, Rows) else (item.path for item in data))]
+    if out.exists() and out.resolve() in {file.resolve() for file in files}:
+        raise InputError(f"The model would replace {out}, which is part of the data.")
+    return data
 
 
-def run(request: Request) -> None:
-    items = training_items(read_data_set(request.data, request.um_per_px), request.seed)
-    if request.out.resolve() in {request.data.resolve(), *(item.path.resolve() for item in items)}:
-        raise InputError(f"The model would replace {request.out}, which is part of the data.")
-    subject = Subject(request.images) if request.images else subject_of(items)
-    recipe = Recipe(subject=subject, method=Method(request.features), scaled=items[0].um_per_px is not None)
-    found = "single cells" if subject is Subject.CELLS else "fields"
+def run(data: list[Item] | Rows, out: Path, plan: Plan) -> None:
+    trained = (
+        train_on_rows(data, plan, with_progress)
+        if isinstance(data, Rows)
+        else train_on_images(data, plan, with_progress)
+    )
+    card = trained.model.card
+    if card.columns:
+        print(
+            f"Found a table of {len(data):,} rows, with the features {plain(', '.join(card.columns[:40]))}."
+        )
+    else:
+        what = "single cells" if card.recipe.subject is Subject.CELLS else "fields"
+        unscaled = ", without a scale: working in pixels" * (not card.recipe.scaled)
+        print(f"Found {len(data):,} images of {what}{unscaled}.")
+    save(trained, out)
+
+
+def save(trained: Trained, out: Path) -> None:
+    card = trained.model.card
+    write_file(out, model_bytes(trained.model))
+    print_table(("class", "training cells"), [(kind.key, count) for kind, count in card.classes.items()])
+    print(*trained.remarks, f"Wrote {card.title} to {out}.", *card.limits, sep="\n")
+
+
+def run_formulas(data: list[Item] | Rows, out: Path, wish: Wish) -> None:
+    model, remarks = train_formulas(data, wish, with_progress)
+    write_file(out, model_bytes(model))
+    card, formulas = model.card, model.ensemble.formulas
     print(
-        (
-            f"Found {len(items):,} images of "
-            f"{found}{'' if recipe.scaled else ', without a scale: working in pixels'}."
-        ),
-        flush=True,
+        plain(f"Positive: {', '.join(card.positive)}. Negative: {', '.join(card.negative)}."),
+        *remarks,
+        sep="\n",
     )
-    plan = Plan(
-        name=request.out.stem,
-        recipe=recipe,
-        stain=request.stain or (HE if subject is Subject.FIELDS else "unstated"),
-        network=_network(request, recipe),
-        miss_rate=request.miss_rate,
-        seed=request.seed,
-        version=request.version,
-        synthetic=request.synthetic,
-        sources=request.sources,
+    print(
+        f"{len(formulas):,} formulas vote, on the {card.view.descriptor} descriptor. Each feature "
+        "is in standard deviations from its mean. The shortest:"
     )
-    images = [examples_of(item, recipe, plan.network) for item in with_progress(items, "Measuring")]
-    remark("Training the networks")
-    model = train(images, plan)
-    write_file(request.out, model_bytes(model))
-    print_table(
-        ("class", "training cells"), [(kind.key, count) for kind, count in model.card.classes.items()]
-    )
-    print(f"Wrote {model.card.title} to {request.out}.", *model.card.limits)
-
-
-def _network(request: Request, recipe: Recipe) -> bytes | None:
-    if recipe.method is Method.PAPER:
-        return None
-    return request.network.read_bytes() if request.network else load_model(DEFAULTS[recipe.subject]).network
+    for text in sorted(
+        {formula.text(card.columns) for formula in formulas if formula.columns}, key=lambda t: (len(t), t)
+    )[:_FORMULAS_SHOWN]:
+        print(f"  {plain(text)}")
+    print(f"Wrote {card.title} to {out}.")

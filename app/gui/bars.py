@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QProgressBar, QStatusBar, QToolButton, QWidget
 
 from app.cases.fields import NewField
+from app.exchange.names import safe_stem
 from app.files import write_file
 from app.gui.intake import Intake
 from app.gui.session import Session
@@ -112,8 +113,9 @@ class Notices(QWidget):
 
 
 def _rescue(field: NewField, accession: str, folder: Path) -> str:
-    name = "".join(c if c.isalnum() else "-" for c in accession[:40])
-    path = folder / f"{name}_{field.origin.time.astimezone():%Y%m%d-%H%M%S}_{field.uid[:6]}.png"
+    path = (
+        folder / f"{safe_stem(accession)}_{field.origin.time.astimezone():%Y%m%d-%H%M%S}_{field.uid[:6]}.png"
+    )
     write_file(path, field.content(), private=True)
     write_file(path.with_suffix(".json"), field.origin.model_dump_json().encode(), private=True)
     return field.uid
@@ -123,11 +125,11 @@ class StatusBar(QStatusBar):
     def __init__(self, session: Session, intake: Intake) -> None:
         super().__init__(sizeGripEnabled=False)
         self.setContentsMargins(6, 0, 6, 2)
-        self._intake = intake
+        self._intake, self._job = intake, session.job
         self.remark, self.user = styled(OneLine(), bold=True), label(scale=0.9)
-        self.progress = having(QProgressBar(), format="Analysed %v of %m", maximumWidth=190, maximumHeight=18)
+        self.progress = having(QProgressBar(), minimumWidth=260, maximumWidth=260, maximumHeight=18)
         self.cancel = having(QToolButton(), text="Cancel", focusPolicy=Qt.FocusPolicy.NoFocus)
-        self.cancel.clicked.connect(intake.cancel)
+        self.cancel.clicked.connect(lambda: session.job.cancel() if session.job.doing else intake.cancel())
         self._fade = QTimer(self, singleShot=True, interval=8000)
         self._fade.timeout.connect(lambda: self._say(""))
         self._standing = styled(OneLine(), scale=0.9, quiet=True)
@@ -143,6 +145,7 @@ class StatusBar(QStatusBar):
             )
         )
         intake.changed.connect(self._refresh)
+        session.job.changed.connect(self._refresh)
         self._say("")
         self._refresh()
 
@@ -153,8 +156,11 @@ class StatusBar(QStatusBar):
         self._fade.start() if text else self._fade.stop()
 
     def _refresh(self) -> None:
-        done, waiting = self._intake.done, self._intake.waiting
-        self.progress.setRange(0, max(1, done + waiting))
+        """The long job's progress, or else that of the fields being analysed."""
+        job, intake = self._job, self._intake
+        done, steps = (job.done, job.steps) if job.doing else (intake.done, intake.done + intake.waiting)
+        self.progress.setFormat(f"{job.doing.replace('%', '') or 'Analysed'} %v of %m")
+        self.progress.setRange(0, steps)
         self.progress.setValue(done)
-        self.progress.setVisible(bool(waiting))
-        self.cancel.setVisible(bool(waiting))
+        for widget in (self.progress, self.cancel):
+            widget.setVisible(bool(job.doing or intake.waiting))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from app.cases import accounts, cases
+from app.cases import accounts, cases, library
 from app.cases.accounts import ANYONE, Actor
 from app.cases.database import Database
 from app.cases.values import Laboratory, Patient, Specimen
@@ -13,6 +13,7 @@ from app.practice import slides
 from app.practice.slides import Slide
 from hardware.virtual import Stage
 from models.classes import Verdict
+from pipeline.catalog import load_model
 
 PASSWORD = "practice"
 ACCESSION = "PRACTICE-1"
@@ -24,6 +25,10 @@ def begin_practice(window: Window, *, synthetic: bool) -> None:
     def signed_in(actor: Actor) -> None:
         session.sign_in(actor)
         session.open_barcode(ACCESSION)
+        session.viewing.run(
+            lambda: (not synthetic and slides.real_slide()) or slides.drawn_slide(),
+            partial(_use_slide, window),
+        )
 
     def offer_download() -> None:
         intro = (
@@ -35,10 +40,6 @@ def begin_practice(window: Window, *, synthetic: bool) -> None:
         form.open()
 
     session.records.run(partial(_set_up, session.database), signed_in)
-    session.viewing.run(
-        lambda: (not synthetic and slides.real_slide()) or slides.drawn_slide(),
-        partial(_put_on_stage, window),
-    )
     action = window.commands.add(
         "Help", "Get the real practice slide…", "", offer_download, lambda: window.bench.microscope.synthetic
     )
@@ -56,8 +57,15 @@ def _set_up(database: Database) -> Actor:
     return actor
 
 
+def _use_slide(window: Window, slide: Slide) -> None:
+    window.session.act(
+        lambda actor: library.choose(actor, load_model(slide.model), "It suits the practice slide"),
+        lambda _: _put_on_stage(window, slide),
+    )
+
+
 def _put_on_stage(window: Window, slide: Slide) -> None:
-    window.session.use_model(slide.model)
+    window.session.models_changed.emit()
     window.bench.microscope.use_stage(
         Stage(slide.rgb, *slide.view), slide.um_per_px, synthetic=slide.synthetic
     )
@@ -76,7 +84,7 @@ def _put_on_stage(window: Window, slide: Slide) -> None:
 def _download(window: Window, form: Form) -> None:
     def arrived(slide: Slide | None) -> None:
         if slide:
-            _put_on_stage(window, slide)
+            _use_slide(window, slide)
             window.session.open_barcode("PRACTICE-2")  # real and drawn fields do not share a case
 
     def fetch() -> Slide | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.cases import fields
+from app.cases import fields, library
 from app.cases.accounts import BENCH, Actor
 from app.cases.errors import Unavailable
 from app.cases.fields import FieldImage, NewField
@@ -42,7 +42,6 @@ class Intake(QObject):
         self._retry = QTimer(self, interval=_RETRY_MS, singleShot=True)
         self._retry.timeout.connect(self._try_again)
         session.case_switched.connect(self._catch_up)
-        session.bench_changed.connect(self._next)
 
     @property
     def waiting(self) -> int:
@@ -100,12 +99,13 @@ class Intake(QObject):
     def _next(self) -> None:
         """One job at a time, so that a capture never waits behind a folder of files."""
         session = self._session
-        if not self._working and self._to_analyse and (model := session.model) and (actor := session.actor):
+        if not self._working and self._to_analyse and (actor := session.actor):
             field_id = next(iter(self._to_analyse))
             held = self._to_analyse.pop(field_id)
 
             def work() -> None:
                 image = held or fields.read_image(session.database, field_id)
+                model = library.model_for(session.database, field_id, image.rgb)
                 fields.store_result(actor, field_id, analyse(image.rgb, model, image.origin.um_per_px))
 
             self._working = True
@@ -115,7 +115,7 @@ class Intake(QObject):
             name = field.source.name if isinstance(field.source, Path) else ""
             self._working = True
             session.analysis.run(
-                partial(fields.add_field, owner, field),
+                partial(fields.add_file, owner, field),
                 partial(self._read, field),
                 partial(self._failed, f"{name} was not added"),
             )
@@ -123,9 +123,10 @@ class Intake(QObject):
             self.done = 0
         self.changed.emit()
 
-    def _read(self, field: NewField, image: FieldImage) -> None:
+    def _read(self, field: NewField, field_ids: list[int]) -> None:
         self._working = False
-        self._saved(field, image)
+        self.saved.emit(field, field_ids[0])
+        self.analyse_again(field_ids)
 
     def _analysed(self, _: None) -> None:
         self._working, self.done = False, self.done + 1

@@ -17,6 +17,7 @@ from app.gui.canvas import Canvas, Tool
 from app.gui.commands import key_title
 from app.gui.dialogs import camera_forms, case_forms, settings_forms
 from app.gui.dialogs.draft import DraftReport
+from app.gui.dialogs.exports import ExportCase, ExportResearch
 from app.gui.dialogs.form import Form
 from app.gui.dialogs.issued import IssuedReports
 from app.gui.review.controller import KIND_KEYS
@@ -114,6 +115,12 @@ def _case(window: Window) -> None:
         "",
         lambda: window.intake.analyse_again([field.id for field in bench.strip.fields]),
         may_edit,
+    )
+    add(
+        "Export…",
+        "Ctrl+E",
+        _with_case(window, partial(ExportCase, window, session)),
+        lambda: may_work() and session.case,
     )
     add("History…", "Ctrl+H", history, lambda: session.case)
     add("Close the case", "Ctrl+W", close_case, lambda: session.case)
@@ -295,8 +302,10 @@ def _settings(window: Window) -> None:
         ]
         case_forms.table_dialog(window, session, "Keys", ["Key", "Command"], rows).open()
 
+    add("Models", "Ctrl+T", lambda: window.show_page(window.models))
     add("This bench…", "", lambda: settings_forms.BenchForm(window, session).open())
     add("Your password…", "", lambda: settings_forms.PasswordForm(window, session).open())
     add("Laboratory…", "", with_stored(accounts.read_laboratory, settings_forms.LaboratoryForm), administers)
     add("Accounts…", "", with_stored(accounts.list_accounts, settings_forms.AccountsForm), administers)
+    add("Export for research…", "", lambda: ExportResearch(window, session).open(), administers)
     window.commands.add("Help", "Keys", "F1", show_keys)

@@ -7,16 +7,16 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.cases import cases
+from app.cases import cases, library
 from app.cases.accounts import Actor, Role
 from app.cases.cases import Case
 from app.cases.database import Database
 from app.cases.errors import Refused
 from app.cases.workspace import Workspace
-from app.gui.tasks import Failed, Lane, Latest
+from app.gui.tasks import Failed, Job, Lane, Latest
+from models.card import Subject
 from models.errors import InputError
 from models.model_file import Model
-from pipeline.catalog import load_model
 
 T = TypeVar("T")
 _POLL_MS = 3000
@@ -27,6 +27,7 @@ class Session(QObject):
     case_switched = Signal()  # another case or slide is open, or none
     case_changed = Signal()  # the same, or the open case has new content
     bench_changed = Signal()
+    models_changed = Signal()
     problem = Signal(str)
     remark = Signal(str)
 
@@ -39,14 +40,16 @@ class Session(QObject):
         self.case: Case | None = None
         self.slide_id: int | None = None
         self.opened_at = math.inf  # on time.monotonic's clock
-        self.model: Model | None = None
+        self.model: Model | None = None  # in use for fields
         self._lanes: list[Lane] = []
         self.records, self.analysis, self.viewing = self.lane(), self.lane(), self.lane()
+        self.job = Job(self.lane(), self.report)
         self._opening = Latest(self.records)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._look_for_changes)
         self._poll.start()
-        self.use_model(self.bench.model)
+        self.models_changed.connect(self._look_for_model)
+        self._look_for_model()
 
     def lane(self) -> Lane:
         self._lanes.append(Lane(self, self.report))
@@ -54,7 +57,7 @@ class Session(QObject):
 
     @property
     def is_idle(self) -> bool:
-        return not (self.records.pending or self.analysis.pending or self.viewing.pending)
+        return not (self.records.pending or self.analysis.pending or self.viewing.pending or self.job.doing)
 
     def close(self) -> None:
         self._poll.stop()
@@ -84,12 +87,17 @@ class Session(QObject):
         self.bench_changed.emit()
         self.records.run(lambda: self.workspace.save_bench(bench))
 
-    def use_model(self, name: str) -> None:
-        def loaded(model: Model) -> None:
-            self.model = model
-            self.remember(model=name)
+    def _look_for_model(self) -> None:
+        self.analysis.run(lambda: library.in_use(self.database, Subject.FIELDS), self._adopt, self._no_model)
 
-        self.analysis.run(lambda: load_model(name), loaded)
+    def _adopt(self, model: Model) -> None:
+        if model is not self.model:
+            self.model = model
+            self.bench_changed.emit()
+
+    def _no_model(self, error: InputError) -> None:
+        if not self.model:
+            self.report(error)
 
     def open_barcode(self, barcode: str, then: Callable[[], object] | None = None) -> None:
         if actor := self.actor:
@@ -162,6 +170,8 @@ class Session(QObject):
             self.case_changed.emit()
 
     def _look_for_changes(self) -> None:
-        """Another workstation may be working on the same case."""
+        """Another workstation may be working on the same case, or have chosen another model."""
+        if not self.analysis.pending:
+            self._look_for_model()
         if (case := self.case) and not self.records.pending:
             self.records.run(lambda: cases.read_if_changed(self.database, case), self._show, lambda _: None)

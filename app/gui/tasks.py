@@ -1,12 +1,13 @@
 """Runs work on other threads, and hands each result back on the main thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from models.errors import InputError
+from models.progress import Progress
 
 T = TypeVar("T")
 Failed = Callable[[InputError], object]
@@ -70,3 +71,47 @@ class Latest:
 
     def cancel(self) -> None:
         self._number += 1
+
+
+class Job(QObject):
+    """One long piece of work at a time, such as training or an export, with progress and cancel."""
+
+    changed = Signal()
+
+    def __init__(self, lane: Lane, report: Failed) -> None:
+        super().__init__(lane)
+        self._lane, self._report = lane, report
+        self.doing, self.done, self.steps = "", 0, 0
+        self._cancelled = False
+
+    def run(self, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
+        if self.doing:
+            raise InputError("Wait for the work shown at the foot of the window, or cancel it.")
+        self._cancelled = False
+        self._show("Starting")
+
+        def finished(result: T) -> None:
+            self._show("")
+            done(result)
+
+        self._lane.run(lambda: work(self._progress), finished, self._failed)
+
+    def cancel(self) -> None:
+        self._cancelled = True
+
+    def _progress(self, steps: Sequence[T], doing: str, /) -> Iterator[T]:
+        """On the worker thread."""
+        for done, step in enumerate(steps):
+            if self._cancelled or self._lane.closed:
+                raise InputError("The work was cancelled.")
+            self._show(doing, done, len(steps))
+            yield step
+
+    def _show(self, doing: str, done: int = 0, steps: int = 0) -> None:
+        self.doing, self.done, self.steps = doing, done, steps
+        self.changed.emit()
+
+    def _failed(self, error: InputError) -> None:
+        self._show("")
+        if not self._cancelled:
+            self._report(error)

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -92,6 +94,24 @@ class Chip(QLabel):
             )
         if self.parent() or not text:
             self.setVisible(bool(text))
+
+
+class Table(QTreeWidget):
+    """Rows of plain text, in columns as wide as they need."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        having(self, rootIsDecorated=False, alternatingRowColors=True, uniformRowHeights=True)
+        self.setHeaderLabels([""])
+
+    def fill(self, header: list[str], rows: list[list[str]]) -> None:
+        self.clear()
+        self.setColumnCount(len(header))
+        self.setHeaderLabels(header)
+        self.addTopLevelItems([QTreeWidgetItem(cells) for cells in rows])
+        for place in range(len(header)):
+            self.resizeColumnToContents(place)
+            self.setColumnWidth(place, self.columnWidth(place) + 12)
 
 
 def button(text: str, clicked: Callable[[], object], *, default: bool = False) -> QPushButton:

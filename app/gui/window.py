@@ -1,8 +1,9 @@
 """The main window: which page shows, the idle lock, dropped files, and closing."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -24,7 +25,10 @@ from app.gui.session import Session
 from app.gui.widgets import column, panel
 from app.gui.worklist import WorklistPage
 from models.errors import InputError
-from pipeline.images import find_images
+from pipeline.images import find_images, is_slide
+
+if TYPE_CHECKING:
+    from app.gui.models.page import ModelsPage
 
 
 class Window(QMainWindow):
@@ -84,6 +88,14 @@ class Window(QMainWindow):
         self.show_page(self.bench)
         self.bench.show_field(None)
 
+    @cached_property
+    def models(self) -> "ModelsPage":
+        """Built when first wanted, so that the window opens sooner."""
+        from app.gui.models.page import ModelsPage
+
+        self._pages.addWidget(page := ModelsPage(self.session))
+        return page
+
     def at_bench(self) -> bool:
         return self._pages.currentWidget() is self.bench
 
@@ -94,13 +106,26 @@ class Window(QMainWindow):
             self.session.report(error)
 
     def open_paths(self, paths: list[Path]) -> None:
-        def found(files: list[Path]) -> None:
-            if files and not self.session.locked:
-                AddFiles(self, self.session, self.intake, files).open()
-            else:
-                self.session.problem.emit("There are no images there.")
+        """Pictures join a case as fields. A whole slide goes under the virtual microscope."""
 
-        self.session.viewing.run(partial(find_images, paths), found)
+        def look() -> dict[Path, bool]:
+            return {file: is_slide(file) for file in find_images(paths)}
+
+        def found(whole: dict[Path, bool]) -> None:
+            files, slides = ([file for file in whole if whole[file] is wanted] for wanted in (False, True))
+            if self.session.locked:
+                return
+            if len(slides) == 1 and not files:
+                self.bench.microscope.use_file(slides[0], None)
+                self.show_microscope()
+            elif slides or not files:
+                self.session.problem.emit(
+                    "Open whole slides one at a time." if slides else "There are no images there."
+                )
+            if files:
+                AddFiles(self, self.session, self.intake, files).open()
+
+        self.session.viewing.run(look, found)
 
     def lock(self) -> None:
         session = self.session

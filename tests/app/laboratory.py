@@ -38,9 +38,11 @@ class Lab:
     def read(self, case):
         return cases.read_case(self.database, case.id)
 
-    def case(self, accession="S-1", kinds=(), name="Test patient"):
+    def case(self, accession="S-1", kinds=(), name="Test patient", identifier=None):
         case = cases.read_case(self.database, cases.open_barcode(self.technician, accession)[0])
-        cases.save_details(self.technician, case, Patient(identifier=f"P-{accession}", name=name), Specimen())
+        cases.save_details(
+            self.technician, case, Patient(identifier=identifier or f"P-{accession}", name=name), Specimen()
+        )
         for kind in kinds:
             self.add_field(case, kind)
         return self.read(case)

@@ -13,14 +13,13 @@ from app.gui.live.microscope import Microscope
 from app.gui.session import Session
 from hardware.calibration import CalibrationError, FlatField, micrometer_scale
 from hardware.camera import CameraInfo
-from hardware.virtual import Stage
 from models.errors import InputError
-from pipeline.images import SUFFIXES, Rgb, read_image
+from pipeline.images import SUFFIXES, Rgb
 
 IMAGE_FILTER = f"Images ({' '.join(f'*{s} *{s.upper()}' for s in SUFFIXES)})"
 _FOLDER, _VIRTUAL = (
     "A folder that the camera's own software saves into…",
-    "A virtual microscope over an image file…",
+    "A virtual microscope over a picture or a whole slide…",
 )
 
 
@@ -30,7 +29,7 @@ class ChooseCamera(Form):
         self._microscope = microscope
         self._found: list[CameraInfo] = []
         self.camera = self.choice("Camera", [_FOLDER, _VIRTUAL])
-        self.scale = self.line("Micrometres per pixel", hint="of the image file")
+        self.scale = self.line("Micrometres per pixel", hint="unless the file states it")
         self.camera.currentTextChanged.connect(
             lambda text: self.rows.setRowVisible(self.scale, text == _VIRTUAL)
         )
@@ -56,15 +55,12 @@ class ChooseCamera(Form):
                 return
             self._microscope.use_camera(f"folder:{folder}")
         else:
-            scale, microscope = read_number(self.scale, "scale"), self._microscope
+            scale = read_number(self.scale, "scale")
             if not (
                 file := QFileDialog.getOpenFileName(self, "Image to put on the stage", filter=IMAGE_FILTER)[0]
             ):
                 return
-            self.session.viewing.run(
-                lambda: Stage(read_image(Path(file)), 1600, 1200),
-                lambda stage: microscope.use_stage(stage, scale),
-            )
+            self._microscope.use_file(Path(file), scale)
         self.accept()
 
 

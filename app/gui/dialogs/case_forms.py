@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.cases import cases, fields
 from app.cases.accounts import BENCH
@@ -16,7 +16,7 @@ from app.cases.values import Origin, Patient, Specimen, SpecimenType, one_line
 from app.gui.dialogs.form import Form, read_date, read_number
 from app.gui.intake import Intake
 from app.gui.session import Session
-from app.gui.widgets import having
+from app.gui.widgets import Table
 from models.errors import InputError
 
 
@@ -104,7 +104,10 @@ class AddFiles(Form):
             parent,
             session,
             "Open images",
-            f"Add {len(files):,} image{'s' * (len(files) != 1)} to {whose}.",
+            (
+                f"Add {len(files):,} image{'s' * (len(files) != 1)} to {whose}. Without a scale, none "
+                "is cleared."
+            ),
             "Add",
         )
         self._intake, self._files = intake, files
@@ -117,7 +120,7 @@ class AddFiles(Form):
         self.scale = self.line(
             "Micrometres per pixel",
             f"{last:g}" if last else "",
-            "if left empty, nothing is cleared as normal",
+            "for files that do not state it",
         )
 
     def submit(self) -> None:
@@ -204,12 +207,8 @@ def table_dialog(
     form = Form(parent, session, title, verb="Close")
     form.buttons.setStandardButtons(form.buttons.StandardButton.NoButton)
     form.on_submit = form.accept
-    table = having(QTreeWidget(), rootIsDecorated=False, alternatingRowColors=True, wordWrap=True)
-    table.setHeaderLabels(header)
-    table.addTopLevelItems([QTreeWidgetItem(cells) for cells in rows])
-    for place in range(len(header)):
-        table.resizeColumnToContents(place)
-    form.rows.addRow(table)
+    form.rows.addRow(table := Table())
+    table.fill(header, rows)
     form.resize(860, 600)
     return form
 

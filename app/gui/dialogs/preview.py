@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPalette, QPixmap
 from PySide6.QtWidgets import QFileDialog, QLabel, QScrollArea
 
+from app.exchange.names import safe_stem
 from app.files import write_file
 from app.gui.session import Session
 from app.gui.widgets import column, having, panel
@@ -41,7 +42,7 @@ class Preview(QScrollArea):
         self.verticalScrollBar().setValue(scrolled)
 
     def ask_to_save(self, name: str) -> None:
-        suggestion = "".join(c if c.isalnum() else "-" for c in name[:80]) + ".pdf"
+        suggestion = f"{safe_stem(name)}.pdf"
         if file := QFileDialog.getSaveFileName(self, "Save the report", suggestion, "PDF (*.pdf)")[0]:
             self.save(Path(file))
 

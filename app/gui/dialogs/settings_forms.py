@@ -14,7 +14,6 @@ from app.gui.dialogs.form import Form
 from app.gui.session import Session
 from app.gui.widgets import button, label, panel, row
 from models.errors import InputError
-from pipeline.catalog import shipped_names
 from pipeline.images import encode_image, read_image, resized
 
 
@@ -135,9 +134,6 @@ class BenchForm(Form):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, session, "This bench", "These settings belong to this computer.")
         bench = session.bench
-        self.model = self.choice("Model, or a model file", shipped_names())
-        self.model.setEditable(True)
-        self.model.setCurrentText(bench.model)
         self.objectives = self.line("Objectives", ", ".join(bench.objectives))
         self.pedal = self.add(
             "Foot pedal's key",
@@ -158,5 +154,4 @@ class BenchForm(Form):
                 Path(line.strip()) for line in self.producers.toPlainText().splitlines() if line.strip()
             ),
         )
-        session.use_model(self.model.currentText())
         self.accept()

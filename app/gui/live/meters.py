@@ -72,8 +72,9 @@ class SlideMap(QWidget):
     def __init__(self, stage: Stage, width: int) -> None:
         super().__init__()
         self._stage, self._zoom = stage, min(width / stage.slide.shape[1], 210 / stage.slide.shape[0])
-        step = max(1, int(0.25 / self._zoom))
-        self._picture = qimage(resized(stage.slide[::step, ::step], 2 * self._zoom * step))
+        self._picture = qimage(
+            resized(stage.overview, 2 * self._zoom * stage.slide.shape[1] / stage.overview.shape[1])
+        )
         self.setFixedSize(self._picture.size() / 2)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 

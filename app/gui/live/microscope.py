@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage
@@ -14,6 +15,7 @@ from app.gui.live.frames import LiveFrame
 from app.gui.live.view import LiveView
 from app.gui.review.shown import overlay_picture
 from app.gui.session import Session
+from app.gui.tasks import Latest
 from app.gui.widgets import ACCENT, VERDICT_COLOURS
 from hardware import virtual
 from hardware.feed import Feed, Frame
@@ -23,11 +25,13 @@ from models.classes import Verdict
 from models.errors import InputError
 from models.model_file import Model
 from pipeline.analysis import analyse
+from pipeline.images import is_slide, open_slide, read_contents
 from pipeline.summary import Summary
 
 _POLL_MS = 5
 _METERS_EVERY_S = 0.12
 _OVERLAY_PX = 1400
+_VIEW_PX = (1600, 1200)
 _NO_CAMERA = "No camera is chosen.\nChoose one with the Camera button, or open image files with Ctrl+O."
 
 
@@ -65,6 +69,7 @@ class Microscope(QObject):
         self._verdicts: Verdicts | None = None
         self._metered_at = 0.0
         self._frames, self._analyses = session.lane(), session.lane()
+        self._opening = Latest(session.lane())
         self._timer = QTimer(self, interval=_POLL_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
         view.canvas.stage_dragged.connect(self.move_stage)
@@ -87,6 +92,20 @@ class Microscope(QObject):
         self._use(Feed(virtual.INFO, partial(virtual.VirtualCamera, stage), {}), stage)
         self.synthetic = synthetic
 
+    def use_file(self, path: Path, um_per_px: float | None) -> None:
+        """Puts a whole slide or a picture on the stage. A scale that the file states comes first."""
+        self._use(None)
+        self._view.canvas.show_message(f"Opening {path.name}…")
+
+        def failed(error: InputError) -> None:
+            self._view.canvas.show_message(str(error))
+
+        def opened(found: tuple[virtual.Stage, float | None]) -> None:
+            self.use_stage(found[0], found[1] or um_per_px)
+            self._view.camera_name.setText(f"Virtual microscope: {path.name}")
+
+        self._opening.run(partial(_stage_over, path), opened, failed)
+
     def close(self) -> None:
         self._timer.stop()
         if self.feed:
@@ -108,6 +127,7 @@ class Microscope(QObject):
         )
 
     def _use(self, feed: Feed | None, stage: virtual.Stage | None = None) -> None:
+        self._opening.cancel()
         if self.feed:
             self._frames.run(self.feed.close)
         self.feed, self.stage, self.synthetic = feed, stage, False
@@ -236,6 +256,14 @@ class Microscope(QObject):
             ACCENT if scale else VERDICT_COLOURS[Verdict.REVIEW],
         )
         view.limits.setText(" ".join([f"Model {model.card.title}.", *model.card.limits]) if model else "")
+
+
+def _stage_over(path: Path) -> tuple[virtual.Stage, float | None]:
+    if is_slide(path):
+        slide = open_slide(path)
+        return virtual.Stage(slide, *_VIEW_PX), slide.um_per_px
+    found = read_contents(path)
+    return virtual.Stage(found.pages[0](), *_VIEW_PX), found.um_per_px
 
 
 def _prepare(

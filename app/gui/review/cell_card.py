@@ -9,6 +9,7 @@ from app.gui.widgets import VERDICT_COLOURS, column, having, label
 from models.arrays import Ints
 from models.classes import CellClass, Outcome, Verdict
 from models.ned import NETWORKS, NOT_ASKED
+from pipeline.measurements import TITLES
 from pipeline.results import Analysis
 
 _WHY = {
@@ -61,7 +62,9 @@ class CellCard(QFrame):
         self.title.setText(title)
         _show_votes(self.votes[0], analysis.cells.level_one[cell])
         _show_votes(self.votes[1], analysis.cells.level_two[cell])
-        self.measures.setText(_measures(analysis, cell))
+        reader = analysis.card.second_reader
+        opinion = [reader.explain(analysis.measurements.values[cell], TITLES)] if reader else []
+        self.measures.setText("\n".join([_measures(analysis, cell), *opinion]))
 
 
 def _show_votes(chips: list[QLabel], votes: Ints) -> None:

@@ -3,8 +3,9 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from app.cases import library
 from app.cases.accounts import BENCH
-from app.cases.workspace import Bench, Workspace
+from app.cases.workspace import Workspace
 from app.gui.start import make_window
 from app.practice.drawing import UM_PER_PX
 from hardware.virtual import Stage
@@ -21,8 +22,6 @@ def workspace(request, monkeypatch):
 
 @pytest.fixture
 def open_window(qtbot, workspace):
-    """Opens the workstation, with the practice model."""
-    workspace.save_bench(Bench(model="practice"))
     with closing(workspace.open_database()) as database:
         windows = []
 
@@ -45,8 +44,9 @@ def open_window(qtbot, workspace):
 
 
 @pytest.fixture
-def person(lab, open_window, drawn):
+def person(lab, open_window, drawn, practice):
     """Signed in, at a virtual microscope whose slide has a field of each class in a row."""
+    library.choose(lab.pathologist, practice, "The slide is drawn")
     person = open_window()
     person.session.sign_in(lab.hire("both", BENCH))
     slide = np.hstack([drawing.rgb for drawing in drawn.values()])

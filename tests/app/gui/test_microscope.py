@@ -85,6 +85,7 @@ def test_auto_capture_disarms_when_the_slide_is_removed(person):
     person.look_at(2000, 300)
     person.press(Key.Key_A)
     person.bench.microscope.stage.slide[:] = 240
+    person.bench.microscope.stage.move_by(1, 0)
     person.until(lambda: "slide seems to have been removed" in person.problem)
     assert not person.bench.capture.auto
 

@@ -22,6 +22,8 @@ TABLES = {
     "decisions": "field_id:fields result_id:results? account_id:accounts time:text decision:text",
     "viewings": "field_id:fields account_id:accounts",
     "reports": "case_id:cases account_id:accounts content:text pdf:blob",
+    "models": "title:unique digest:text card:text content:blob",
+    "choices": "subject:text model_id:models? account_id:accounts time:text reason:text",
     "trail": "time:text account_id:accounts? case_id:cases? action:text rows:text hash:text",
 }
 

@@ -1,0 +1,95 @@
+"""A field's cells as rows of a table, and as features in QuPath's GeoJSON."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from app.cases.decisions import UNDECIDED, Reviewed
+from app.overlay import PENS
+from models.arrays import Floats
+from models.classes import REVIEW_REASONS, CellClass, Outcome
+from models.ned import NETWORKS, NOT_ASKED
+from pipeline.measurements import FEATURES
+from pipeline.walk import Place
+
+VOTES = tuple(f"level_{level}_vote_{n + 1}" for level in ("one", "two") for n in range(NETWORKS))
+COLUMNS = (
+    *("file", "page", "cell", "x_px", "y_px", "verdict", "type", "review_reason", "decision", "suspicion"),
+    *FEATURES,
+    *("length_unit", "um_per_px", "scale_assumed", *VOTES, "model"),
+)
+_KEYS: dict[int, str] = {kind: kind.key for kind in CellClass} | dict.fromkeys((NOT_ASKED, UNDECIDED), "")
+
+
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def as_text(text: str) -> str:
+    """A spreadsheet would run what begins like a formula."""
+    return (
+        f"'{text}"
+        if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+        else text
+    )
+
+
+def table_rows(name: str, reviewed: Reviewed, place: Place, first_cell: int) -> Iterator[list[object]]:
+    analysis, cells = reviewed.analysis, reviewed.analysis.cells
+    scale = ["µm" if analysis.um_per_px else "px", analysis.um_per_px, analysis.scale_assumed]
+    name, model, corner = as_text(name), as_text(analysis.card.title), np.array([place.x_px, place.y_px])
+    centres, measured = (
+        (analysis.centres_px + corner).round(1).tolist(),
+        analysis.measurements.values.round(3).tolist(),
+    )
+    votes = np.hstack([cells.level_one, cells.level_two]).tolist()
+    for cell, outcome in enumerate(map(Outcome, cells.outcomes.tolist())):
+        yield [
+            *(name, place.page, first_cell + cell, *centres[cell], outcome.verdict.value),
+            _type_of(outcome, cells.types[cell]),
+            outcome.name.lower() if outcome in REVIEW_REASONS else "",
+            _KEYS[reviewed.decided[cell]],
+            round(float(cells.suspicion[cell]), 2),
+            *(*measured[cell], *scale, *(_KEYS[vote] for vote in votes[cell]), model),
+        ]
+    for number, (point, kind) in enumerate(reviewed.missed.items(), start=first_cell + len(centres)):
+        marked = [name, place.page, number, *(corner + point).tolist(), "", "", "", kind.key]
+        yield marked + [""] * (len(COLUMNS) - len(marked))
+
+
+def geojson_features(reviewed: Reviewed, place: Place) -> Iterator[bytes]:
+    analysis, corner = reviewed.analysis, np.array([place.x_px, place.y_px])
+    measured = analysis.measurements.values.round(3).tolist()
+    for cell, outline in enumerate(analysis.outlines_px):
+        outcome = Outcome(analysis.cells.outcomes[cell])
+        name = ": ".join(filter(None, [PENS[outcome].title, _type_of(outcome, analysis.cells.types[cell])]))
+        properties: dict[str, Any] = {
+            "objectType": "detection",
+            "classification": {"name": name, "color": PENS[outcome].colour},
+            "measurements": dict(zip(FEATURES, measured[cell], strict=True))
+            | {"suspicion": round(float(analysis.cells.suspicion[cell]), 2)},
+        }
+        if decision := _KEYS[reviewed.decided[cell]]:
+            properties["name"] = f"decided {decision}"
+        geometry: dict[str, Any] = {"type": "Polygon", "coordinates": [_valid_ring(outline + corner)]}
+        if place.page > 1:
+            geometry["plane"] = {"c": -1, "z": place.page - 1, "t": 0}
+        yield json.dumps({"type": "Feature", "geometry": geometry, "properties": properties}).encode()
+
+
+def _type_of(outcome: Outcome, kind: int) -> str:
+    return _KEYS[kind] if outcome is Outcome.CANCER and kind != CellClass.CANCER else ""
+
+
+def _valid_ring(outline: Floats) -> list[list[float]]:
+    """An outline that touches itself, which QuPath would refuse, gives way to its convex hull."""
+    import shapely
+
+    polygon = shapely.Polygon(outline.astype(float).round(2))
+    return list(shapely.get_coordinates(polygon if polygon.is_valid else polygon.convex_hull).tolist())

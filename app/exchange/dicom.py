@@ -1,0 +1,131 @@
+"""A signed case as DICOM: a VL Microscopic Image for each field, and an Encapsulated PDF for each report."""
+
+import io
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+
+from PIL import ImageCms
+from pydicom import Dataset, FileMetaDataset, uid
+
+from app.cases import fields, signing
+from app.cases.cases import Case, Field
+from app.cases.database import Database
+from app.cases.errors import Refused
+from app.cases.report import Report
+from app.exchange.names import Names, safe_stem
+from app.files import write_file
+from models.progress import Progress, quietly
+
+_SEXES = {"Female": "F", "Male": "M", "Other": "O"}
+_SHORT, _LONG = 16, 64  # the most characters in DICOM's SH and LO
+_UNSAFE = str.maketrans({"\\": "/"})  # a backslash separates values
+
+
+def export_dicom(database: Database, case: Case, folder: Path, progress: Progress = quietly) -> int:
+    """Returns the number of files. The same case always gives the same UIDs."""
+    if not case.status.is_frozen:
+        raise Refused(f"Case {case.accession} is not signed, so it cannot be exported as DICOM.")
+    issued, names, stem = signing.issued_reports(database, case.id), Names(), safe_stem(case.accession)
+    first, latest = issued[0].report, issued[-1].report  # the patient is as last signed
+    if len(latest.patient.identifier.encode()) > _LONG or "\\" in latest.patient.identifier:
+        raise Refused(
+            f"DICOM cannot hold this patient identifier: it has a backslash, or over {_LONG} characters."
+        )
+
+    def save(name: str, dataset: Dataset) -> None:
+        dataset.file_meta = FileMetaDataset()
+        dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+        dataset.save_as(content := io.BytesIO(), enforce_file_format=True)
+        write_file(
+            Path(f"{names.claim(folder, f'{stem}_{name}', ['.dcm'])}.dcm"), content.getvalue(), private=True
+        )
+
+    for field in progress(case.fields, "Exporting"):
+        save(f"field-{field.number}", _image(_study(first, latest), database, case, field))
+    for one in issued:
+        save(
+            f"report-{one.report.number}",
+            _document(_study(first, latest), one.report, signing.signed_pdf(database, one.id)),
+        )
+    return len(case.fields) + len(issued)
+
+
+def _study(first: Report, latest: Report) -> Dataset:
+    data, patient = Dataset(), latest.patient
+    data.SpecificCharacterSet, data.TimezoneOffsetFromUTC = "ISO_IR 192", "+0000"
+    # Which word is the family name is not known, so the name stays whole.
+    data.PatientName = _text(patient.name.replace("^", " ").replace("=", " "), _LONG - 1) + "^"
+    data.PatientID, data.PatientSex = patient.identifier, _SEXES.get(patient.sex, "")
+    data.PatientBirthDate = f"{patient.birth_date:%Y%m%d}" if patient.birth_date else ""
+    data.StudyInstanceUID = _uid(first.accession, first.created, patient.identifier)
+    data.StudyDate, data.StudyTime = _moment(first.created)
+    # A shortened accession number could be another case's.
+    data.AccessionNumber = data.StudyID = (
+        first.accession if _text(first.accession, _SHORT) == first.accession else ""
+    )
+    data.StudyDescription = _text(f"{'SYNTHETIC ' * latest.is_synthetic}Lung, {first.accession}")
+    data.ReferringPhysicianName, data.InstitutionName = "", _text(latest.laboratory.name)
+    data.Manufacturer, data.ManufacturerModelName = "", "LCDS Workstation"
+    return data
+
+
+def _instance(data: Dataset, kind: uid.UID, modality: str, series: int, number: int, time: datetime) -> None:
+    data.SOPClassUID, data.Modality, data.SeriesNumber, data.InstanceNumber = kind, modality, series, number
+    data.SeriesInstanceUID = _uid(data.StudyInstanceUID, series)
+    data.SOPInstanceUID = _uid(data.SeriesInstanceUID, number, time)
+    data.ContentDate, data.ContentTime = _moment(time)
+    data.AcquisitionDateTime = "".join(_moment(time))
+
+
+def _image(data: Dataset, database: Database, case: Case, field: Field) -> Dataset:
+    image = fields.read_image(database, field.id)
+    _instance(data, uid.VLMicroscopicImageStorage, "GM", 1, field.number, image.origin.time)
+    data.ImageType = ["DERIVED" if image.origin.flat_field else "ORIGINAL", "PRIMARY"]
+    data.PatientOrientation, data.AcquisitionContextSequence = "", []
+    data.ImageLaterality = {"Left": "L", "Right": "R"}.get(case.specimen.side, "")
+    data.BodyPartExamined = "LUNG"
+    data.LossyImageCompression = "01" if image.origin.source.lower().endswith((".jpg", ".jpeg")) else "00"
+    data.set_pixel_data(image.rgb, "RGB", 8, generate_instance_uid=False)
+    data.ICCProfile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    if scale := image.origin.um_per_px:
+        data.PixelSpacing = [f"{scale / 1000:.6g}"] * 2
+    specimen = Dataset()
+    specimen.SpecimenIdentifier = data.ContainerIdentifier = _text(case.accession)
+    specimen.SpecimenUID = _uid(data.StudyInstanceUID, "specimen")
+    specimen.IssuerOfTheSpecimenIdentifierSequence, specimen.SpecimenPreparationSequence = [], []
+    specimen.SpecimenShortDescription = case.specimen.type.value
+    data.SpecimenDescriptionSequence = [specimen]
+    data.IssuerOfTheContainerIdentifierSequence = []
+    data.ContainerTypeCodeSequence = [_code("433466003", "SCT", "Microscope slide")]
+    return data
+
+
+def _document(data: Dataset, report: Report, pdf: bytes) -> Dataset:
+    _instance(data, uid.EncapsulatedPDFStorage, "DOC", 2, report.number, report.created)
+    data.ConversionType, data.BurnedInAnnotation, data.VerificationFlag = "WSD", "YES", "VERIFIED"
+    data.DocumentTitle, data.ConceptNameCodeSequence = (
+        report.kind.value,
+        [_code("11526-1", "LN", "Pathology study")],
+    )
+    data.MIMETypeOfEncapsulatedDocument = "application/pdf"
+    data.EncapsulatedDocument, data.EncapsulatedDocumentLength = pdf, len(pdf)
+    return data
+
+
+def _code(value: str, scheme: str, meaning: str) -> Dataset:
+    code = Dataset()
+    code.CodeValue, code.CodingSchemeDesignator, code.CodeMeaning = value, scheme, meaning
+    return code
+
+
+def _text(text: str, limit: int = _LONG) -> str:
+    return text.translate(_UNSAFE).encode()[:limit].decode(errors="ignore").strip()
+
+
+def _moment(time: datetime) -> tuple[str, str]:
+    return f"{time.astimezone(UTC):%Y%m%d}", f"{time.astimezone(UTC):%H%M%S}"
+
+
+def _uid(*parts: object) -> str:
+    return f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, '|'.join(map(str, parts))).int}"

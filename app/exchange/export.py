@@ -1,0 +1,102 @@
+"""Writes one image's results in the chosen formats. A file appears only when it is whole."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from app.cases import fields
+from app.cases.cases import Case
+from app.cases.database import Database
+from app.cases.decisions import Reviewed
+from app.exchange import cells, pictures
+from app.exchange.names import Names, safe_stem
+from app.files import replacing, write_file
+from models.progress import Progress, quietly
+from pipeline.images import Rgb
+from pipeline.walk import Place
+
+MASK = "mask"
+SUFFIXES = {
+    "csv": ".csv",
+    "geojson": ".geojson",
+    "ome-tiff": ".ome.tif",
+    "png": ".outlined.png",
+    MASK: ".png",
+}
+_PICTURES: dict[str, Callable[[Rgb, Reviewed], bytes]] = {
+    "ome-tiff": pictures.ome_tiff,
+    "png": pictures.annotated,
+    MASK: pictures.mask,
+}
+
+
+class Export:
+    """The cells of all of an image's fields go into one table. Each field has pictures of its own."""
+
+    def __init__(
+        self, names: Names, stem: Path, formats: Sequence[str], tables: dict[str, BinaryIO], title: str
+    ) -> None:
+        self._names, self._stem, self._formats, self._tables, self._title = (
+            names,
+            stem,
+            formats,
+            tables,
+            title,
+        )
+        self._cells = self._features = 0
+        self.written = [Path(f"{stem}{SUFFIXES[kind]}") for kind in tables]
+
+    def add_cells(self, reviewed: Reviewed, place: Place | None) -> None:
+        if table := self._tables.get("csv"):
+            table.write(
+                cells.csv_bytes(cells.table_rows(self._title, reviewed, place or Place(), self._cells + 1))
+            )
+            self._cells += len(reviewed.decided)
+        if collection := self._tables.get("geojson"):
+            for feature in cells.geojson_features(reviewed, place or Place()):
+                collection.write(b",\n" * bool(self._features) + feature)
+                self._features += 1
+
+    def add_pictures(self, rgb: Rgb, reviewed: Reviewed, place: Place | None) -> None:
+        kinds, stem = [kind for kind in self._formats if kind in _PICTURES], self._stem
+        if place:
+            name = f"{stem.name}_{safe_stem(str(place).replace(' ', ''))}"
+            stem = self._names.claim(stem.parent, name, [SUFFIXES[kind] for kind in kinds])
+        for kind in kinds:
+            self.written.append(path := Path(f"{stem}{SUFFIXES[kind]}"))
+            write_file(path, _PICTURES[kind](rgb, reviewed))
+
+
+@contextmanager
+def exporting(names: Names, folder: Path, stem: str, formats: Sequence[str], title: str) -> Iterator[Export]:
+    free = names.claim(folder, stem, [SUFFIXES[kind] for kind in formats])
+    with ExitStack() as stack:
+        wanted = (kind for kind in formats if kind not in _PICTURES)
+        tables = {kind: stack.enter_context(replacing(Path(f"{free}{SUFFIXES[kind]}"))) for kind in wanted}
+        if "csv" in tables:  # the mark tells a spreadsheet that this is UTF-8
+            tables["csv"].write("\ufeff".encode() + cells.csv_bytes([cells.COLUMNS]))
+        if "geojson" in tables:
+            tables["geojson"].write(b'{"type": "FeatureCollection", "features": [\n')
+        yield Export(names, free, formats, tables, title)
+        if "geojson" in tables:
+            tables["geojson"].write(b"\n]}\n")
+
+
+def export_case(
+    database: Database, case: Case, folder: Path, formats: Sequence[str], progress: Progress = quietly
+) -> int:
+    """Each analysed field, with its decisions. Returns the number of files."""
+    names, written = Names(), 0
+    for field in progress(case.fields, "Exporting"):
+        if field.result_id and formats:
+            reviewed = Reviewed.of(fields.read_analysis(database, field.result_id), field.decisions)
+            stem, title = (
+                f"{safe_stem(case.accession)}_field-{field.number}",
+                f"{case.accession} field {field.number}",
+            )
+            with exporting(names, folder, stem, formats, title) as export:
+                export.add_cells(reviewed, None)
+                export.add_pictures(fields.read_image(database, field.id).rgb, reviewed, None)
+            written += len(export.written)
+    return written

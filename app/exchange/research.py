@@ -1,0 +1,36 @@
+"""Signed cases without their patients, as a data set that `lcds train` reads."""
+
+import secrets
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+from app.cases.database import Database
+from app.cases.errors import Refused
+from app.exchange.cells import csv_bytes
+from app.exchange.names import Names
+from app.files import write_file
+from app.teaching.lessons import signed_lessons
+from models.progress import Progress, quietly
+from pipeline.datasets import INDEX
+from pipeline.images import encode_image
+
+_COLUMNS = ("file", "label", "group", "um_per_px", "x_px", "y_px")
+
+
+def export_research(database: Database, parent: Path, progress: Progress = quietly) -> Path:
+    """Makes a new folder. Names are random, nothing links them back, and pictures hold only pixels."""
+    if not (lessons := signed_lessons(database)):
+        raise Refused("No signed case has a decision to export.")
+    folder = Names().claim(parent, "research", [""])
+    pseudonyms: dict[str, str] = defaultdict(partial(secrets.token_hex, 6))
+    rows: list[tuple[object, ...]] = []
+    named = sorted((secrets.token_hex(8), at) for at in range(len(lessons)))  # which also shuffles them
+    for name, at in progress(named, "Exporting"):
+        item, file = lessons[at], f"images/{name}.png"
+        write_file(folder / file, encode_image(item.read(), ".png"))
+        shared = f"patient-{pseudonyms[item.group]}", item.um_per_px
+        rows += [(file, item.label, *shared, "", "")] * bool(item.label)
+        rows += [(file, kind.key, *shared, x, y) for x, y, kind in item.marks]
+    write_file(folder / INDEX, csv_bytes([_COLUMNS, *rows]))
+    return folder

@@ -1,0 +1,89 @@
+"""The dialogs that export a case, and all signed cases for research."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
+
+from app.cases import trail
+from app.cases.cases import Case
+from app.exchange.export import export_case
+from app.exchange.research import export_research
+from app.gui.dialogs.form import Form
+from app.gui.session import Session
+from app.gui.widgets import button, having, panel, row
+from models.errors import InputError
+from models.progress import Progress
+
+_FORMATS = {
+    "csv": "Each cell's measurements and votes, for a spreadsheet",
+    "geojson": "Outlines for QuPath (GeoJSON)",
+    "ome-tiff": "The fields with their scale (OME-TIFF)",
+    "png": "Pictures with outlines (PNG)",
+    "dicom": "The signed case, with its patient and reports (DICOM)",
+}
+
+
+class _Export(Form):
+    def ask_for_folder(self) -> None:
+        self.folder = having(QLineEdit(), accessibleName="Folder")
+        choose = button(
+            "Choose…", lambda: self.folder.setText(QFileDialog.getExistingDirectory(self, "Export into"))
+        )
+        self.add("Into the folder", panel(row(self.folder, choose)))
+
+    def destination(self) -> tuple[Path, int]:
+        """The folder, and whose export it is."""
+        folder = Path(self.folder.text().strip()).expanduser()
+        if not folder.is_absolute() or not self.session.actor:
+            raise InputError("Choose a folder.")
+        return folder, self.session.actor.account.id
+
+
+class ExportCase(_Export):
+    def __init__(self, parent: QWidget, session: Session, case: Case) -> None:
+        super().__init__(parent, session, "Export", f"Export {case.title}. No file is replaced.", "Export")
+        self._case = case
+        self.formats = {
+            kind: self.add("", having(QCheckBox(title), checked=kind == "csv"))
+            for kind, title in _FORMATS.items()
+        }
+        self.formats["dicom"].setEnabled(case.status.is_frozen)
+        self.ask_for_folder()
+
+    def submit(self) -> None:
+        (folder, account_id), session, case = self.destination(), self.session, self._case
+        if not (kinds := [kind for kind, box in self.formats.items() if box.isChecked()]):
+            raise InputError("Tick at least one format.")
+
+        def work(progress: Progress) -> int:
+            from app.exchange.dicom import export_dicom  # pydicom is slow to import
+
+            count = export_dicom(session.database, case, folder, progress) if "dicom" in kinds else 0
+            count += export_case(session.database, case, folder, [k for k in kinds if k != "dicom"], progress)
+            trail.note(session.database, account_id, f"Exported the case as {', '.join(kinds)}", case.id)
+            return count
+
+        session.job.run(work, lambda count: session.remark.emit(f"Wrote {count:,} files to {folder}."))
+        self.accept()
+
+
+class ExportResearch(_Export):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        intro = (
+            "The decided fields of all signed cases, with their labels and scales, under random "
+            "names. No name, "
+            "number, date or comment is written. Writing that shows inside a picture is not removed."
+        )
+        super().__init__(parent, session, "Export for research", intro, "Export")
+        self.ask_for_folder()
+
+    def submit(self) -> None:
+        (folder, account_id), session = self.destination(), self.session
+
+        def work(progress: Progress) -> Path:
+            made = export_research(session.database, folder, progress)
+            trail.note(session.database, account_id, "Exported the signed cases for research")
+            return made
+
+        session.job.run(work, lambda made: session.remark.emit(f"Wrote {made}."))
+        self.accept()

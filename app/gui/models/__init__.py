@@ -1,0 +1,1 @@
+"""The Models page: cards, training, comparison, the second reader and agreement."""

@@ -1,0 +1,65 @@
+"""The models that a laboratory has, and each one's card in words."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from app.cases import library
+from app.cases.database import Database
+from app.cases.library import Choice
+from models.card import Card, Method, Subject
+from models.model_file import Model
+from pipeline.catalog import DEFAULTS, PRACTICE, load_model, shipped_names
+from pipeline.measurements import TITLES
+
+
+@dataclass(frozen=True)
+class Entry:
+    card: Card
+    place: int | str  # a stored model's id, or a shipped one's name
+    in_use: bool
+
+    def load(self, database: Database) -> Model:
+        return (
+            load_model(self.place)
+            if isinstance(self.place, str)
+            else library.read_stored(database, self.place)
+        )
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    entries: list[Entry]
+    choices: list[Choice]
+
+    @classmethod
+    def read(cls, database: Database) -> Self:
+        """For a worker thread."""
+        used = [library.in_use(database, subject).card for subject in DEFAULTS]
+        stored = library.stored_cards(database)
+        shipped = {name: load_model(name).card for name in shipped_names() if name != PRACTICE}
+        cards: list[tuple[int | str, Card]] = [*stored.items()]
+        cards += [(name, card) for name, card in shipped.items() if card not in stored.values()]
+        return cls([Entry(card, place, card in used) for place, card in cards], library.history(database))
+
+
+def card_rows(card: Card) -> list[tuple[str, str]]:
+    recipe, reader = card.recipe, card.second_reader
+    reads = "Whole fields" if recipe.subject is Subject.FIELDS else "One cut-out cell a file, in lavage cases"
+    learned = (
+        "A network's outlines and features" if recipe.method is Method.LEARNED else "The paper's 14 features"
+    )
+    rows = {
+        "Reads": f"{reads}. Stain: {card.stain}. Sizes in {'µm' if recipe.scaled else 'pixels'}.",
+        "Features": learned,
+        "Built on": card.base,
+        "Training cells": ", ".join(f"{kind.title} {count:,}" for kind, count in card.classes.items()),
+        "Level one": "Clears nothing"
+        if card.cancers_short
+        else f"Calibrated to clear at most {card.miss_rate:.1%} of cancer cells like its held-out ones",
+        "A cancer field": f"Has {card.cancer_cluster} or more cancer cells among 20 neighbours"
+        * (recipe.subject is Subject.FIELDS),
+        "Second reader": reader.formula.text(TITLES) if reader else "None",
+        "Limits": " ".join([*card.limits, "It has had no clinical validation."]),
+        "Learned from": "\n".join(card.sources),
+    }
+    return [(title, text) for title, text in rows.items() if text]

@@ -1,0 +1,93 @@
+"""The dialogs that make a candidate, and that put one into use."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from app.cases import library
+from app.cases.accounts import Actor
+from app.cases.values import one_line
+from app.gui.dialogs.form import Form, read_number
+from app.gui.models.contest import Pictured
+from app.gui.session import Session
+from app.gui.widgets import having
+from app.teaching import candidates
+from models.card import Subject
+from models.errors import InputError
+from models.progress import Progress
+from pipeline.datasets import read_data_set
+from pipeline.examples import subject_of
+from pipeline.train import Plan
+
+Made = tuple[Pictured, list[str]]  # with remarks on the data
+_KINDS = {"Fields of tissue": Subject.FIELDS, "Single cells of lavage cases": Subject.CELLS}
+
+
+class Training(Form):
+    """From the signed cases, or from a `folder` of labelled images."""
+
+    def __init__(
+        self, parent: QWidget, session: Session, folder: Path | None, done: Callable[[Made], object]
+    ) -> None:
+        source = (
+            f"the labelled images in {folder.name}"
+            if folder
+            else "the pathologists' decisions in signed cases"
+        )
+        intro = (
+            f"The candidate learns from {source}. A quarter of the patients are kept aside, to compare "
+            "it with the model in use."
+        )
+        super().__init__(
+            parent, session, "Train a model" if folder else "Teach from signed cases", intro, "Start"
+        )
+        self._folder, self._done = folder, done
+        self.name = self.line("Name", "own")
+        if folder:
+            self.scale = self.line("Micrometres per pixel", hint="unless the index or the files state it")
+            self.build_on = self.add("", having(QCheckBox("Keep what the model in use knows"), checked=True))
+        else:
+            self.kind = self.choice("Model of", list(_KINDS))
+
+    def submit(self) -> None:
+        name, folder, actor = one_line(self.name.text()), self._folder, self.session.actor
+        if not name or not actor:
+            raise InputError("The model needs a name.")
+        database, subject = actor.database, _KINDS[self.kind.currentText()] if not folder else None
+        scale, build_on = (
+            (read_number(self.scale, "scale"), self.build_on.isChecked()) if folder else (None, True)
+        )
+
+        def work(progress: Progress) -> Made:
+            version = library.next_version(database, name)
+            if subject:
+                trained, contest = candidates.teach(
+                    database, library.in_use(database, subject), name, version, progress
+                )
+            elif folder:
+                items = read_data_set(folder, scale)
+                current = library.in_use(database, subject_of(items))
+                plan = Plan(
+                    name, version, base=current if build_on else None, sources=(f"The folder {folder.name}",)
+                )
+                trained, contest = candidates.train_candidate(items, plan, current, progress)
+            library.add_model(actor, trained.model)
+            return Pictured.of(contest), [*trained.remarks, *trained.model.card.limits]
+
+        self.session.job.run(work, self._done)
+        self.accept()
+
+
+def with_reason(
+    parent: QWidget, session: Session, verb: str, intro: str, change: Callable[[Actor, str], None]
+) -> Form:
+    form = Form(parent, session, verb, f"{intro} Fields already analysed keep their results.", verb)
+    box = form.line("Reason, for the record")
+
+    def submit() -> None:
+        reason = box.text()
+        form.act(lambda actor: change(actor, reason), lambda _: session.models_changed.emit())
+
+    form.on_submit = submit
+    return form

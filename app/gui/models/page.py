@@ -1,0 +1,229 @@
+"""The page itself: the list of models, and what can be done with the chosen one."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFileDialog, QFormLayout, QListWidget, QTabWidget, QWidget
+
+from app.cases import library
+from app.cases.accounts import BENCH, Actor, Role
+from app.exchange.names import safe_stem
+from app.files import write_file
+from app.gui.models.agreement import AgreementView
+from app.gui.models.catalogue import Catalogue, Entry, card_rows
+from app.gui.models.contest import ContestView, Pictured
+from app.gui.models.forms import Made, Training, with_reason
+from app.gui.models.readers import ReadersView
+from app.gui.session import Session
+from app.gui.tasks import Latest
+from app.gui.widgets import Table, button, column, having, label, panel, row
+from app.teaching import candidates
+from app.teaching.agreement import trials_by_month
+from models.model_file import Model, model_bytes
+from models.progress import Progress
+from pipeline.catalog import SUFFIX, load_model
+from pipeline.datasets import read_data_set
+
+_FILES = f"Models (*{SUFFIX})"
+
+
+class ModelsPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._loading = session, Latest(session.viewing)
+        self.entries: list[Entry] = []
+        self.model: Model | None = None  # the chosen one, once it is read
+        self._wanted = ""
+        self._build()
+        self.list.currentRowChanged.connect(self._choose)
+        self.tabs.currentChanged.connect(self._count_agreement)
+        session.models_changed.connect(self.refresh)
+        session.job.changed.connect(self._enable)
+        session.actor_changed.connect(self._enable)
+
+    def _build(self) -> None:
+        session = self._session
+        self.list = having(QListWidget(), accessibleName="Models", spacing=3)
+        self.teach = button(
+            "Teach from signed cases…", lambda: Training(self, session, None, self._made).open()
+        )
+        self.train = button("Train from a folder…", self._train)
+        self.add = button("Add a model file…", self._add)
+        self.compare = button("Compare on signed cases", partial(self._compare, None))
+        self.compare_folder = button("Compare on a folder…", self._ask_compare)
+        self.use = button("Put into use…", self._use)
+        self.roll_back = button("Roll back…", self._roll_back)
+        self.save = button("Save as a file…", self._save)
+        self.use_reader = button("Put into use with this reader…", self._use_reader)
+        self.title, self._card, self.choices = label(scale=1.3, bold=True), QFormLayout(), Table()
+        self.contest, self.readers, self.agreement = (
+            ContestView(),
+            ReadersView(self.use_reader),
+            AgreementView(),
+        )
+        self.remarks, self.tabs = label(wrap=True, bold=True), QTabWidget()
+        card = column(self._card, label("Choices on record", bold=True), self.choices, margin=8, spacing=10)
+        tabs = {
+            "Card": panel(card),
+            "Comparison": self.contest,
+            "Second reader": self.readers,
+            "Agreement": self.agreement,
+        }
+        for title, tab in tabs.items():
+            self.tabs.addTab(tab, title)
+        left = panel(column(self.list, self.teach, self.train, self.add, self.save))
+        left.setFixedWidth(230)
+        top = row(self.title, None, self.compare, self.compare_folder, self.use, self.roll_back)
+        self.setLayout(row(left, column(top, self.remarks, self.tabs), spacing=10))
+        self.remarks.hide()
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self.list.setFocus()
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._session.viewing.run(partial(Catalogue.read, self._session.database), self._show)
+
+    def _show(self, catalogue: Catalogue) -> None:
+        wanted, self._wanted = self._wanted or (self.model.card.title if self.model else ""), ""
+        self.list.clear()
+        self.entries = entries = catalogue.entries
+        self.list.addItems([f"{entry.card.title}{'  ·  in use' * entry.in_use}" for entry in entries])
+        self.list.setCurrentRow(
+            max(range(len(entries)), key=lambda at: (entries[at].card.title == wanted, entries[at].in_use))
+        )
+        rows = [
+            [
+                f"{c.time.astimezone():%Y-%m-%d %H:%M}",
+                c.who,
+                c.title or f"Rolled back the model for {c.subject}",
+                c.reason,
+            ]
+            for c in reversed(catalogue.choices)
+        ]
+        self.choices.fill(["When", "Who", "What", "Why"], rows)
+
+    def _choose(self, place: int) -> None:
+        self.model = None
+        self._loading.cancel()
+        self._enable()
+        if place >= 0:
+            self._loading.run(partial(self.entries[place].load, self._session.database), self._show_model)
+
+    def _show_model(self, model: Model) -> None:
+        self.model = model
+        self.title.setText(model.card.title)
+        while self._card.rowCount():
+            self._card.removeRow(0)
+        for title, text in card_rows(model.card):
+            self._card.addRow(label(title, quiet=True), label(text, wrap=True))
+        self.readers.show_readers(model.readers, model.card.second_reader)
+        self._enable()
+
+    def _enable(self) -> None:
+        session, chosen = self._session, bool(self.model)
+        in_use = chosen and self.entries[self.list.currentRow()].in_use
+        free, decides = session.has_role(BENCH) and not session.job.doing, session.has_role(Role.PATHOLOGIST)
+        for widgets, enabled in (
+            ((self.teach, self.train, self.add), free),
+            ((self.compare, self.compare_folder), free and chosen and not in_use),
+            ((self.use,), decides and chosen and not in_use),
+            ((self.roll_back,), decides and in_use),
+            ((self.use_reader,), decides and chosen),
+            ((self.save,), chosen),
+        ):
+            for widget in widgets:
+                widget.setEnabled(enabled)
+
+    def _count_agreement(self) -> None:
+        if self.tabs.currentWidget() is self.agreement:
+            self._session.viewing.run(
+                partial(trials_by_month, self._session.database), self.agreement.show_months
+            )
+
+    def _train(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(
+            self, "A folder of class folders, or with an index.csv"
+        ):
+            Training(self, self._session, Path(folder), self._made).open()
+
+    def _made(self, made: Made) -> None:
+        self._wanted = made[0].contest.models[1].card.title
+        self.contest.show_contest(made[0])
+        self.remarks.setText(" ".join(made[1]))
+        self.remarks.setVisible(bool(made[1]))
+        self.tabs.setCurrentWidget(self.contest)
+        self._session.remark.emit(f"{self._wanted} has been compared. See the Models page.")
+        self.refresh()
+
+    def _add(self) -> None:
+        if file := QFileDialog.getOpenFileName(self, "Add a model", filter=_FILES)[0]:
+            self._session.act(
+                lambda actor: library.add_model(actor, load_model(file)), lambda _: self.refresh()
+            )
+
+    def _save(self) -> None:
+        if (model := self.model) and (
+            file := QFileDialog.getSaveFileName(
+                self, "Save the model", safe_stem(model.card.title) + SUFFIX, _FILES
+            )[0]
+        ):
+            self._session.viewing.run(lambda: write_file(Path(file), model_bytes(model)))
+
+    def _ask_compare(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "A folder of labelled images"):
+            self._compare(Path(folder))
+
+    def _compare(self, folder: Path | None) -> None:
+        database, candidate = self._session.database, self.model
+        assert candidate
+
+        def work(progress: Progress) -> Made:
+            current = library.in_use(database, candidate.card.recipe.subject)
+            items = read_data_set(folder) if folder else candidates.lessons_for(database, current)
+            return Pictured.of(candidates.compare(current, candidate, items, progress)), []
+
+        self._session.job.run(work, self._made)
+
+    def _use(self) -> None:
+        if model := self.model:
+            intro = " ".join(
+                [f"{model.card.title} will judge new fields on every bench.", *model.card.limits]
+            )
+            with_reason(
+                self, self._session, "Put into use", intro, lambda a, why: library.choose(a, model, why)
+            ).open()
+
+    def _use_reader(self) -> None:
+        model, reader = self.model, self.readers.chosen
+        assert model
+
+        def choose(actor: Actor, reason: str) -> None:
+            name = f"{model.card.name.removesuffix('+reader')}{'+reader' * bool(reader)}"
+            changes = {
+                "name": name,
+                "version": library.next_version(actor.database, name),
+                "second_reader": reader,
+            }
+            same = reader == model.card.second_reader
+            library.choose(
+                actor, model if same else replace(model, card=model.card.model_copy(update=changes)), reason
+            )
+
+        intro = (
+            f"A copy of {model.card.title} with {'this' if reader else 'no'} second reader will judge "
+            "new fields."
+        )
+        with_reason(self, self._session, "Put into use", intro, choose).open()
+
+    def _roll_back(self) -> None:
+        if model := self.model:
+            intro, subject = (
+                f"The model before {model.card.title} comes back into use.",
+                model.card.recipe.subject,
+            )
+            with_reason(
+                self, self._session, "Roll back", intro, lambda a, why: library.roll_back(a, subject, why)
+            ).open()

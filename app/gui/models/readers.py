@@ -1,0 +1,59 @@
+"""The second readers that a model offers, on a plot of sensitivity against specificity."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from app.gui.models.charts import SERIES, chart
+from app.gui.widgets import column, having, label, row
+from models.mep.reader import Reader
+from pipeline.measurements import TITLES
+
+_INTRO = (
+    "A second reader is one short evolved formula over the measurements of a nucleus. It can send "
+    "a cell to review, "
+    "and can never clear one. Click a point: the rates are of held-out cells."
+)
+
+
+class ReadersView(QWidget):
+    def __init__(self, use: QWidget) -> None:
+        super().__init__()
+        self._readers: tuple[Reader, ...] = ()
+        self.plot, self.formula = chart("Specificity, %", "Sensitivity, %"), label(wrap=True, bold=True)
+        self.points, self.choice = pg.ScatterPlotItem(), having(QComboBox(), accessibleName="Operating point")
+        self.plot.addItem(self.points)
+        self.plot.setRange(xRange=(0, 100), yRange=(0, 100))
+        self.points.sigClicked.connect(self._clicked)
+        self.choice.currentIndexChanged.connect(self._draw)
+        self.setLayout(
+            column(label(_INTRO, wrap=True), self.plot, self.formula, row(self.choice, None, use), margin=8)
+        )
+
+    @property
+    def chosen(self) -> Reader | None:
+        return (None, *self._readers)[max(0, self.choice.currentIndex())]
+
+    def show_readers(self, readers: tuple[Reader, ...], own: Reader | None) -> None:
+        self.choice.clear()
+        self._readers = readers
+        rates = [f"Sensitivity {r.sensitivity:.1%}, specificity {r.specificity:.1%}" for r in readers]
+        self.choice.addItems(["No second reader", *rates])
+        self.choice.setCurrentIndex((None, *readers).index(own))
+
+    def _clicked(self, _: object, points: Any) -> None:
+        self.choice.setCurrentIndex(1 + int(points[0].index()))
+
+    def _draw(self) -> None:
+        chosen, readers = self.chosen, self._readers
+        self.points.setData(
+            [100 * reader.specificity for reader in readers],
+            [100 * reader.sensitivity for reader in readers],
+            size=[18 if reader is chosen else 10 for reader in readers],
+            brush=[pg.mkBrush(SERIES[reader is chosen]) for reader in readers],
+        )
+        rule = "" if not chosen else f"It doubts a cell when {chosen.formula.text(TITLES)} is 0 or more"
+        self.formula.setText(
+            f"{rule}, each measurement counting in standard deviations from its mean." * bool(rule)
+        )

@@ -1,0 +1,36 @@
+"""How often the suggestion agreed with the pathologist, month by month."""
+
+from collections import defaultdict
+
+import sqlalchemy as sql
+
+from app.cases.database import Database
+from app.cases.schema import results
+from app.teaching.lessons import decided_fields
+from models.classes import CellClass
+from models.evaluation import Trial
+from pipeline.summary import Summary
+
+_IDS_AT_ONCE = 5000
+
+
+def trials_by_month(database: Database) -> dict[tuple[str, str], list[Trial]]:
+    """By month and model: each decided field of a signed case, with the suggestion that was on screen
+    then.
+    """
+    months, decided = defaultdict(list), {}
+    with database.reading() as connection:
+        for _, decisions, rows in decided_fields(connection):
+            if (whole := decisions.on_field) and whole.kind is not None:
+                row = next(rows[key] for key, decision in decisions.standing.items() if decision is whole)
+                decided[row.result_id] = row.time[:7], whole.kind
+        ids = [result_id for result_id in decided if result_id]
+        for start in range(0, len(ids), _IDS_AT_ONCE):
+            wanted = results.c.id.in_(ids[start : start + _IDS_AT_ONCE])
+            for result_id, text in connection.execute(
+                sql.select(results.c.id, results.c.summary).where(wanted)
+            ):
+                (month, truth), summary = decided[result_id], Summary.model_validate_json(text)
+                kind = CellClass[summary.type.upper()] if summary.type else None
+                months[month, summary.model].append(Trial(truth, summary.verdict, kind))
+    return dict(sorted(months.items()))

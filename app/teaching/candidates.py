@@ -1,0 +1,90 @@
+"""Trains a candidate, and sets it against the model in use on examples that neither has met."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from app.cases.database import Database
+from app.cases.values import SpecimenType
+from app.teaching.lessons import Lesson, signed_lessons
+from models.card import Subject
+from models.errors import InputError, TrainingError
+from models.model_file import Model
+from models.progress import Progress, quietly
+from pipeline.batch import in_parallel
+from pipeline.datasets import Item, digest
+from pipeline.evaluate import Answer, evaluate
+from pipeline.splits import with_test_split
+from pipeline.train import Plan, Trained, train_on_images
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """Two models' answers to the same questions, in the same order."""
+
+    models: tuple[Model, Model]  # the one in use, then the candidate
+    answers: tuple[list[Answer], list[Answer]]
+    groups: int
+
+
+def lessons_for(database: Database, model: Model) -> list[Lesson]:
+    """Lavage cases suit a model of single cells, and all others a model of fields."""
+    recipe = model.card.recipe
+    return [
+        lesson
+        for lesson in signed_lessons(database)
+        if (lesson.specimen is SpecimenType.LAVAGE) == (recipe.subject is Subject.CELLS)
+        and (lesson.um_per_px or not recipe.scaled)
+    ]
+
+
+def teach(
+    database: Database, current: Model, name: str, version: int, progress: Progress = quietly
+) -> tuple[Trained, Contest]:
+    lessons = lessons_for(database, current)
+    if not lessons:
+        raise TrainingError(
+            "There is nothing to learn from yet: no signed case has a decision on a calibrated field."
+        )
+    patients = len({lesson.group for lesson in lessons})
+    source = (
+        f"Pathologists' decisions in this laboratory's signed cases: {len(lessons):,} fields of "
+        f"{patients:,} patients"
+    )
+    plan = Plan(
+        name, version, base=current, synthetic=any(lesson.synthetic for lesson in lessons), sources=(source,)
+    )
+    return train_candidate(lessons, plan, current, progress)
+
+
+def train_candidate(
+    items: Sequence[Item], plan: Plan, current: Model, progress: Progress = quietly
+) -> tuple[Trained, Contest]:
+    items = with_test_split(items, _known_groups(items, [current], progress), plan.seed)
+    tests = [item for item in items if item.split == "test"]
+    if not tests:
+        raise TrainingError(
+            "No patient can be kept aside for the test. It takes two or more patients with the same finding, "
+            f"one of whom {current.card.title} has never learned from."
+        )
+    trained = train_on_images(items, plan, progress)
+    return trained, compare(current, trained.model, tests, progress)
+
+
+def compare(current: Model, candidate: Model, items: Sequence[Item], progress: Progress = quietly) -> Contest:
+    known = _known_groups(items, [current, candidate], progress)
+    held_out = [replace(item, split="test") for item in items if item.group not in known]
+    if not held_out:
+        raise InputError("There are no decided fields of patients that both models have never learned from.")
+    first, second = (
+        evaluate(progress(held_out, f"Testing {model.card.title}"), model) for model in (current, candidate)
+    )
+    return Contest((current, candidate), (first, second), len({item.group for item in held_out}))
+
+
+def _known_groups(items: Sequence[Item], models: Sequence[Model], progress: Progress) -> set[str]:
+    digests = in_parallel(lambda item: digest(item.read()), progress(items, "Reading"))
+    return {
+        item.group
+        for item, key in zip(items, digests, strict=True)
+        if any(key in model.seen for model in models)
+    }

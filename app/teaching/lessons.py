@@ -1,0 +1,86 @@
+"""The pathologists' decisions in signed cases, as labelled images. A suggestion is never a label."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+
+from app.cases import schema
+from app.cases.database import Database
+from app.cases.decisions import Decision, Decisions
+from app.cases.fields import read_image
+from app.cases.schema import cases, fields
+from app.cases.values import Origin, Specimen, SpecimenType, Status
+from pipeline.datasets import Item
+from pipeline.images import Rgb
+
+
+@dataclass(kw_only=True)
+class Lesson(Item):
+    database: Database
+    field_id: int
+    title: str  # the case and field, for people at this laboratory
+    specimen: SpecimenType
+    synthetic: bool
+
+    def read(self) -> Rgb:
+        return read_image(self.database, self.field_id).rgb
+
+
+def decided_fields(
+    connection: sql.Connection, *columns: sql.ColumnElement[Any]
+) -> Iterator[tuple[sql.Row[Any], Decisions, dict[int, sql.Row[Any]]]]:
+    """Each field of a signed case that has decisions: its `columns`, what stands, and the decisions'
+    own rows.
+    """
+    signed, decisions = cases.c.status.in_([s.value for s in Status if s.is_frozen]), schema.decisions
+    made: dict[int, dict[int, sql.Row[Any]]] = defaultdict(dict)
+    for row in connection.execute(
+        sql.select(decisions)
+        .select_from(decisions.join(fields.join(cases)))
+        .where(signed)
+        .order_by(decisions.c.id)
+    ):
+        made[row.field_id][row.id] = row
+    query = sql.select(fields.c.id, *columns).join_from(fields, cases).where(signed).order_by(fields.c.id)
+    for field in connection.execute(query).all():
+        if rows := made.get(field.id):
+            yield (
+                field,
+                Decisions.replay(
+                    (key, Decision.model_validate_json(row.decision)) for key, row in rows.items()
+                ),
+                rows,
+            )
+
+
+def signed_lessons(database: Database) -> list[Lesson]:
+    """Grouped by patient. A field decided as not assessable teaches nothing."""
+    lessons = []
+    columns = fields.c.number, fields.c.origin, cases.c.accession, cases.c.patient_id, cases.c.specimen
+    with database.reading() as connection:
+        for row, decisions, _ in decided_fields(connection, *columns):
+            whole, origin = decisions.on_field, Origin.model_validate_json(row.origin)
+            marks = [(x, y, kind) for (x, y), kind in decisions.on_cells.items()]
+            if (whole and whole.kind is None) or not (whole or marks):
+                continue
+            # A field that holds a decided cancer cell is no example of a benign field.
+            labelled = whole and whole.kind is not None and (whole.kind or not decisions.finds_cancer)
+            lessons.append(
+                Lesson(
+                    Path(f"field {row.id}"),
+                    group=str(row.patient_id),
+                    um_per_px=origin.um_per_px,
+                    label=whole.kind.key if labelled and whole and whole.kind is not None else "",
+                    marks=marks,
+                    database=database,
+                    field_id=row.id,
+                    title=f"{row.accession}, field {row.number}",
+                    specimen=Specimen.model_validate_json(row.specimen).type,
+                    synthetic=origin.synthetic,
+                )
+            )
+    return lessons

@@ -1,0 +1,98 @@
+import numpy as np
+from PySide6.QtCore import Qt
+
+from app.cases import fields, library, signing
+from app.cases.decisions import Decision
+from app.cases.drafting import draft_report
+from app.cases.fields import NewField
+from app.practice.drawing import UM_PER_PX, draw_field
+from app.reports.pdf import render_pdf
+from models.card import Subject
+from models.classes import CellClass, Outcome
+from pipeline.analysis import analyse
+from tests.app.laboratory import MALIGNANT, PASSWORD, as_json, origin
+from tests.app.reading import page_texts
+
+
+def sign_cases(lab, kinds, patients):
+    for number, kind in enumerate(np.repeat(kinds, patients).tolist(), start=1):
+        case = lab.case(f"T-{number}")
+        fields.add_field(
+            lab.technician, NewField(case.id, None, origin(), draw_field(CellClass(kind), seed=number).rgb)
+        )
+        field = lab.read(case).fields[0]
+        fields.decide(lab.pathologist, field, Decision.on_field(CellClass(kind)))
+        signing.sign(lab.pathologist, lab.draft(case, MALIGNANT, pictured=()), PASSWORD, as_json)
+
+
+def give_reason(person, button):
+    button.click()
+    person.settle()
+    person.target().setText("It did better")
+    person.submit(person.dialog())
+
+
+def test_all_five_classes_from_teaching_to_report(person, lab):
+    library.roll_back(lab.pathologist, Subject.FIELDS, "Start from the shipped model")
+    sign_cases(lab, range(5), patients=4)
+    old = lab.case("OLD", [CellClass.SMALL_CELL])
+    person.command("Models")
+    page = person.window.models
+    page.teach.click()
+    person.submit(person.dialog())
+    assert page.model.card.title == "own 1"
+    assert "of 5 patients" in page.contest.intro.text()
+    assert person.session.model.card.title != "own 1"
+    give_reason(person, page.use)
+    assert person.session.model.card.title == "own 1"
+
+    person.scan("S-NEW")
+    for kind in range(5):
+        person.capture(kind)
+    case = person.session.case
+    assert [field.summary.type for field in case.fields] == [
+        None,
+        "adenocarcinoma",
+        "squamous",
+        "small_cell",
+        "large_cell",
+    ]
+    text = " ".join(page_texts(render_pdf(draft_report(lab.database, case))))
+    assert all(part in text for part in ("Model own 1", "small cell carcinoma", "large cell carcinoma"))
+    assert "has seen no" not in text
+    assert lab.read(old).fields[0].summary.model == "practice 1"
+
+    person.command("Models")
+    give_reason(person, page.roll_back)
+    assert person.session.model.card.title == "lung-he 1"
+
+
+def test_cancelled_training_leaves_no_model(person, lab):
+    sign_cases(lab, [2], patients=4)
+    person.command("Models")
+    person.window.models.teach.click()
+    person.dialog().ok.click()
+    person.window.status.cancel.click()
+    person.settle()
+    assert [card.name for card in library.stored_cards(lab.database).values()] == ["practice"]
+    assert not person.problem
+
+
+def test_a_second_reader_only_ever_sends_cells_to_review(person, lab, drawn, analysed):
+    person.command("Models")
+    page = person.window.models
+    page.readers.choice.setCurrentIndex(page.readers.choice.count() - 1)
+    assert "doubts a cell when" in page.readers.formula.text()
+    give_reason(person, page.use_reader)
+    model = person.session.model
+    assert model.card.title == "practice+reader 1"
+    for kind, before in analysed.items():
+        after = analyse(drawn[kind].rgb, model, UM_PER_PX)
+        doubted = model.card.second_reader.doubts(before.measurements.values)
+        was, now = (one.cells.outcomes == Outcome.LEVEL_ONE_NORMAL for one in (before, after))
+        assert np.array_equal(now, was & ~doubted)
+    person.scan("S-01")
+    person.capture(CellClass.SQUAMOUS)
+    person.press(Qt.Key.Key_PageDown)
+    person.press(Qt.Key.Key_Right)
+    assert "Second reader doubts it" in person.viewer.card.measures.text()

@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import pytest
+
+from app.cases import fields, library, signing
+from app.cases.decisions import Decision
+from app.cases.errors import Refused
+from app.cases.integrity import check
+from app.teaching.agreement import trials_by_month
+from app.teaching.candidates import teach
+from app.teaching.lessons import signed_lessons
+from models.card import Subject
+from models.classes import CellClass, Verdict
+from models.errors import TrainingError
+from pipeline.catalog import load_model
+from tests.app.laboratory import MALIGNANT, PASSWORD, as_json
+
+
+def in_use(lab):
+    return library.in_use(lab.database, Subject.FIELDS).card.title
+
+
+def test_only_standing_decisions_of_signed_cases_are_labels(lab):
+    lab.ready("unsigned")
+    case = lab.case("S-1", [CellClass.NORMAL, CellClass.SQUAMOUS, CellClass.SQUAMOUS, CellClass.SQUAMOUS])
+    for field, kind in zip(case.fields[1:], (CellClass.LARGE_CELL, None, CellClass.NORMAL), strict=True):
+        fields.decide(lab.pathologist, field, Decision.on_field(kind))
+    for kind in (CellClass.SQUAMOUS, CellClass.SMALL_CELL):
+        fields.decide(lab.pathologist, case.fields[3], Decision.on_cells([(kind * 10, 5)], [kind]))
+    fields.undo(lab.pathologist, case.id)
+    signing.sign(lab.pathologist, lab.draft(case, MALIGNANT), PASSWORD, as_json)
+    found = [(lesson.title, lesson.label, lesson.marks) for lesson in signed_lessons(lab.database)]
+    assert found == [("S-1, field 2", "large_cell", []), ("S-1, field 4", "", [(20, 5, CellClass.SQUAMOUS)])]
+    [((_, model), trials)] = trials_by_month(lab.database).items()
+    assert (model, [(t.verdict, t.is_right) for t in trials]) == ("practice 1", [(Verdict.CANCER, False)] * 2)
+
+
+def test_one_patient_is_too_few_to_test_on(lab, practice):
+    lab.signed()
+    with pytest.raises(TrainingError, match="No patient can be kept aside"):
+        teach(lab.database, practice, "own", 1)
+
+
+def test_only_a_pathologist_chooses_and_choices_roll_back_in_turn(lab, practice):
+    with pytest.raises(Refused, match="pathologist"):
+        library.choose(lab.technician, practice, "why")
+    library.add_model(lab.technician, practice)
+    assert in_use(lab) == "lung-he 1"
+    for model in (practice, load_model("lung-he-paper"), load_model("lung-lavage")):
+        library.choose(lab.pathologist, model, "why")
+    for title in ("lung-he-paper 1", "practice 1"):
+        assert in_use(lab) == title
+        library.roll_back(lab.pathologist, Subject.FIELDS, "why not")
+    assert in_use(lab) == "lung-he 1"
+    with pytest.raises(Refused, match="no choice to roll back"):
+        library.roll_back(lab.pathologist, Subject.FIELDS, "why")
+    assert [choice.who for choice in library.history(lab.database)] == ["Test pathologist"] * 5
+    assert check(lab.database) == []
+
+
+def test_two_models_never_share_a_name(lab, practice):
+    library.add_model(lab.technician, practice)
+    with pytest.raises(Refused, match="already called practice 1"):
+        library.add_model(lab.technician, replace(practice, seen=frozenset()))
