@@ -1,6 +1,5 @@
 """Measures the shipped models, and rewrites docs/accuracy.md: python -m benchmarks.accuracy [TABLE...]"""
 
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache
@@ -14,9 +13,9 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks import changes
 from benchmarks.outline_scores import aggregated_jaccard, panoptic_quality
-from benchmarks.pages import Table, markdown, publish
+from benchmarks.pages import Table, run
 from models.classes import CellClass, Outcome, Verdict, class_named
-from models.evaluation import Rate, Trial, error_rates
+from models.evaluation import RATE_TITLES, Rate, Trial, error_rates
 from pipeline.analysis import analyse
 from pipeline.catalog import load_model
 from pipeline.images import Rgb, read_image
@@ -27,13 +26,6 @@ from training.sources import read_rows, rows
 Row = dict[str, str]
 Call = tuple[Verdict, CellClass | None]
 FIELD_MODELS = ("lung-he", "lung-he-paper", "colour only")
-RATES = {
-    "cancers_cleared": "cancers cleared",
-    "normals_cleared": "normals cleared",
-    "err": "Err",
-    "err_fn": "Err_fn",
-    "err_fp": "Err_fp",
-}
 
 
 def picture(row: Row) -> Rgb:
@@ -72,7 +64,7 @@ def rate_table(data: str, models: tuple[str, ...]) -> Table:
         [Trial(CellClass[row["label"].upper()], *call(row, model)) for row in table] for model in models
     )
     rates = list(map(error_rates, trials))
-    return [("", *models), *((title, *(rate[key] for rate in rates)) for key, title in RATES.items())]
+    return [("", *models), *((title, *(rate[key] for rate in rates)) for key, title in RATE_TITLES.items())]
 
 
 def fields() -> Table:
@@ -197,9 +189,5 @@ def specks() -> Table:
     return table
 
 
-TABLES = (fields, needle, lavage, nuclei, outlines, robustness, gate, specks)
-
 if __name__ == "__main__":
-    for measured in TABLES:
-        if measured.__name__ in sys.argv or len(sys.argv) == 1:
-            publish("accuracy.md", measured.__name__, markdown(measured()))
+    run("accuracy.md", fields, needle, lavage, nuclei, outlines, robustness, gate, specks)

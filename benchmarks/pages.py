@@ -3,7 +3,8 @@
 import os
 import platform
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -25,6 +26,14 @@ def publish(page: str, name: str, text: str) -> None:
     if found != 1:
         raise LookupError(f"{page} has no place for {name}.")
     path.write_text(filled, encoding="utf-8")
+
+
+def run(page: str, *measures: Callable[[], Table | str]) -> None:
+    """Publishes the measures that the command line names, or else all of them."""
+    by_name = {measure.__name__: measure for measure in measures}
+    for name in sys.argv[1:] or by_name:
+        found = by_name[name]()
+        publish(page, name, found if isinstance(found, str) else markdown(found))
 
 
 def machine() -> str:

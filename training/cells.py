@@ -1,4 +1,9 @@
-"""Trains the network that describes cut-out lavage cells: python -m training.cells"""
+"""Trains the network that describes cut-out lavage cells: python -m training.cells [CLASS]
+
+With a class, such as small_cell, it trains a network that has never seen it, for benchmarks.teaching.
+"""
+
+import sys
 
 import cv2
 import numpy as np
@@ -15,7 +20,6 @@ from pipeline.networks import CELL_SIDE, cell_canvas
 from training.export import export
 from training.sources import WORK, rows
 
-NETWORK = WORK / "cells.onnx"
 TRUNK = "mobilenetv4_conv_small.e2400_r224_in1k"
 CLASSES = 4
 EMBEDDING = 6
@@ -59,16 +63,16 @@ def varied(rng: Generator, canvas: Rgb) -> Rgb:
     return np.asarray(cv2.LUT(turned, table.astype(np.uint8)), np.uint8)
 
 
-def load(split: str) -> tuple[list[Rgb], Tensor]:
-    table = rows("lung-lavage-cells", split)
+def load(left_out: str) -> tuple[list[Rgb], Tensor]:
+    table = [row for row in rows("lung-lavage-cells", "train") if row["label"] != left_out]
     canvases = [cell_canvas(np.asarray(Image.open(row["file"]).convert("RGB"))) for row in table]
     return canvases, torch.tensor([CellClass[row["label"].upper()] for row in table])
 
 
-def trained(seed: int) -> CellNetwork:
+def trained(seed: int, left_out: str) -> CellNetwork:
     torch.manual_seed(seed)
     network = CellNetwork()
-    canvases, classes = load("train")
+    canvases, classes = load(left_out)
     rng = np.random.default_rng(seed)
     chance = np.bincount(classes.numpy())[classes.numpy()] ** -0.5
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
@@ -84,12 +88,13 @@ def trained(seed: int) -> CellNetwork:
     return network
 
 
-def main() -> None:
+def main(left_out: str = "") -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(0)
     torch.set_num_threads(1)  # the order of sums, and so the result, depends on it
-    export(Committee([trained(seed) for seed in range(MEMBERS)]), ("features",), CELL_SIDE, NETWORK)
+    committee = Committee([trained(seed, left_out) for seed in range(MEMBERS)])
+    export(committee, ("features",), CELL_SIDE, WORK / f"cells{f'-without-{left_out}' * bool(left_out)}.onnx")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

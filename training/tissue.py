@@ -1,4 +1,4 @@
-"""Trains the H&E network in three stages: python -m training.tissue
+"""Trains the H&E network in four stages: python -m training.tissue
 
 A finished stage is kept under build/training, and is not run again.
 """
@@ -43,6 +43,18 @@ def learn_lung(network: TissueNetwork) -> None:
     fit(network, batches(shares, 1), 11000)
 
 
+def learn_lung_outlines(network: TissueNetwork) -> None:
+    """Left to itself on lung, the outline head finds nuclei in empty air spaces.
+
+    So the first stage's outlines of the lung fields now count too, for less than people's do.
+    """
+    for name, trust in {"normal": 0.5, "tumour": 0.15}.items():
+        for field in pool(name):
+            field.outlined = trust
+    shares = {"nuclei-nuinsseg": 3, "nuclei-tnbc": 1, "nuclei-consep": 4, "tumour": 6, "normal": 2}
+    fit(network, batches(shares, 2), 5000, rate=1.5e-3)
+
+
 def learn_view(network: TissueNetwork, head: ViewHead) -> None:
     names = ("nuclei-nuinsseg", "nuclei-tnbc", "nuclei-consep", "tumour", "normal")
     head.load_state_dict(fit_view(network, [pool(name) for name in names], steps=700).state_dict())
@@ -67,6 +79,7 @@ def main() -> None:
     for field in pool("tumour") + pool("normal"):
         label_nuclei(network.eval(), field)
     stage("lung", network, lambda: learn_lung(network))
+    stage("lung-outlines", network, lambda: learn_lung_outlines(network))
     stage("view", view, lambda: learn_view(network, view))
     export(ShippedTissue(network, view), ShippedTissue.OUTPUTS, 256, NETWORK)
 

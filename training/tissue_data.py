@@ -52,7 +52,7 @@ class Sample:
     look: Look
     maps: Rgb  # (H, W, 3): nucleus, depth inside it, weight of the kind
     kinds: Rgb  # (H, W) of Kind
-    outlined: bool  # whether people drew the nuclei
+    outlined: float  # how far its outlines are trusted: 1 where people drew them
     growth: int = 0
     zooms: tuple[float, float] = (0.75, 1.3)
 
@@ -98,7 +98,7 @@ def outlined_samples(name: str) -> list[Sample]:
             kinds[nucleus] = kind
         maps = label_maps(labels, kinds, (rgb.shape[1], rgb.shape[0]))
         # Crowded images are drawn more often: they hold most of what there is to learn.
-        samples += [Sample(rgb, Look.of(rgb), *maps, outlined=True)] * min(1 + len(kinds) // 150, 4)
+        samples += [Sample(rgb, Look.of(rgb), *maps, outlined=1.0)] * min(1 + len(kinds) // 150, 4)
     return samples
 
 
@@ -110,7 +110,7 @@ def lung_samples(*labels: str) -> list[Sample]:
             rgb = _stored(row)
             maps, kinds = np.zeros_like(rgb), np.zeros(rgb.shape[:2], np.uint8)
             growth = GROWTH.get(row["label"], 0)
-            samples.append(Sample(rgb, Look.of(rgb), maps, kinds, False, growth, (0.62, 1.15)))
+            samples.append(Sample(rgb, Look.of(rgb), maps, kinds, 0.0, growth, (0.62, 1.15)))
     return samples
 
 
@@ -127,7 +127,7 @@ class Batches:
 
     def draw(self) -> tuple[Rgb, Floats]:
         """Pictures (N, H, W, 3), and targets (N, H, W, 6): nucleus, depth, kind weight, kind,
-        whether the outline is known, growth."""
+        trust in the outline, growth."""
         pictures, targets = zip(*(self._example(self._pick(pool)) for pool in self.pools), strict=True)
         return np.stack(pictures), np.stack(targets)
 

@@ -11,7 +11,6 @@ from training.sources import WORK
 from training.tissue_data import Batches, Kind
 from training.tissue_network import TissueNetwork
 
-_RATE = 3e-3
 _NORMAL_LUNG_MARGIN = 2.5
 
 
@@ -56,13 +55,13 @@ def growth_loss(logits: Tensor, growth: Tensor, malignant: Tensor) -> Tensor:
     return weighted_mean(loss, side.abs())
 
 
-def fit(network: TissueNetwork, batches: Batches, steps: int) -> None:
+def fit(network: TissueNetwork, batches: Batches, steps: int, rate: float = 3e-3) -> None:
     """Trains in place, ending on a running average of the weights."""
     network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     trunk = list(network.trunk.parameters())
     heads = [p for name, p in network.named_parameters() if not name.startswith("trunk.")]
     optimiser = torch.optim.AdamW([{"params": trunk}, {"params": heads}], weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [_RATE / 3, _RATE], steps, pct_start=0.06)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [rate / 3, rate], steps, pct_start=0.06)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.97), use_buffers=True)
     recent, started = torch.zeros(3), time.monotonic()
     for step in range(1, steps + 1):

@@ -1,0 +1,50 @@
+"""Takes the pictures in docs/, of the drawn slide: xvfb-run python -m benchmarks.screenshots"""
+
+from app.cases import cases, library
+from app.cases.values import Patient, Specimen
+from app.gui.widgets import VERDICT_COLOURS
+from app.gui.window import Window
+from app.practice.slides import drawn_slide
+from benchmarks.driving import settle, until, wait, workstation
+from benchmarks.pages import DOCS
+from hardware.virtual import Stage
+from models.classes import Verdict
+from pipeline.catalog import load_model
+
+PLACES = ((700, 700), (1800, 560), (2900, 1600), (1380, 1560))
+
+
+def shoot(window: Window, name: str) -> None:
+    settle(window)
+    wait(0.8)
+    window.grab().save(str(DOCS / f"{name}.webp"), quality=85)
+
+
+def main() -> None:
+    slide = drawn_slide()
+    with workstation() as window:
+        session, bench = window.session, window.bench
+        session.act(lambda actor: library.choose(actor, load_model(slide.model), "It suits the drawn slide"))
+        settle(window)
+        session.models_changed.emit()
+        bench.microscope.use_stage(stage := Stage(slide.rgb, *slide.view), slide.um_per_px, synthetic=True)
+        window.patient_bar.practice.set("SYNTHETIC slide, drawn by code", VERDICT_COLOURS[Verdict.REVIEW])
+        session.open_barcode("PRACTICE-1")
+        until(lambda: session.case)
+        patient = Patient(identifier="PRACTICE", name="Practice patient")
+        assert (case := session.case)
+        session.act(lambda actor: cases.save_details(actor, case, patient, Specimen()))
+        for place in PLACES:
+            stage.centre_on(*place)
+            wait(0.5)
+            bench.capture.capture()
+        shoot(window, "microscope")
+        bench.step_field(len(PLACES))
+        settle(window)
+        bench.review.step(1)
+        bench.viewer.canvas.fit()
+        shoot(window, "review")
+
+
+if __name__ == "__main__":
+    main()
