@@ -1,4 +1,4 @@
-"""Measures evolved formulas, and rewrites the tables of docs/formulas.md: python -m benchmarks.formulas [TABLE...]
+"""Measures evolved formulas, for docs/formulas.md: python -m benchmarks.formulas [TABLE...]
 
 LCDS_PEERS names the Python of an environment that has gplearn and DEAP.
 """

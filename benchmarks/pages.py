@@ -22,7 +22,7 @@ def publish(page: str, name: str, text: str) -> None:
     print(f"\n{name}\n{text}", flush=True)
     path = DOCS / page
     place = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    filled, found = place.subn(lambda _: f"{text}\n", path.read_text(encoding="utf-8"))
+    filled, found = place.subn(lambda _: f"{text}\n", path.read_text(encoding="utf-8"), count=1)
     if found != 1:
         raise LookupError(f"{page} has no place for {name}.")
     path.write_text(filled, encoding="utf-8")

@@ -32,7 +32,8 @@ def main() -> None:
         session.open_barcode("PRACTICE-1")
         until(lambda: session.case)
         patient = Patient(identifier="PRACTICE", name="Practice patient")
-        assert (case := session.case)
+        case = session.case
+        assert case
         session.act(lambda actor: cases.save_details(actor, case, patient, Specimen()))
         for place in PLACES:
             stage.centre_on(*place)

@@ -1,4 +1,4 @@
-"""Measures training and teaching, and rewrites their tables in docs/teaching.md: python -m benchmarks.teaching [TABLE...]
+"""Measures training and teaching, for docs/teaching.md: python -m benchmarks.teaching [TABLE...]
 
 The `unseen` table needs the network from: python -m training.cells small_cell
 """

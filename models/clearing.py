@@ -16,12 +16,8 @@ def clearing_threshold(cancer_suspicion: Floats, miss_rate: float) -> float:
     """The suspicion below which a new cancer cell falls with probability `miss_rate` at most.
 
     This is the split conformal bound, which holds on average for cells drawn like the held-out
-    ones, less about one standard error, so that it is likelier to hold for this one sample of them.
-    With too few it is minus infinity, and nothing is cleared.
+    ones, less its standard error in a logistic tail, so that it is likelier to hold for this one
+    sample of them. With too few it is minus infinity, and nothing is cleared.
     """
     rank = math.floor(miss_rate * (len(cancer_suspicion) + 1) + 1e-9)
-    if not rank:
-        return -math.inf
-    ranks = np.array([rank, rank + math.ceil(math.sqrt(rank))]) - 1
-    bound, above = np.sort(cancer_suspicion).take(ranks, mode="clip")
-    return float(bound - (above - bound))
+    return float(np.sort(cancer_suspicion)[rank - 1]) - 1 / math.sqrt(rank) if rank else -math.inf

@@ -17,21 +17,31 @@ _FEW_IMAGES = 10
 
 
 def assign(
-    groups: Sequence[str], splits: Sequence[str], digests: Sequence[str], classes: Ints, seed: int
+    groups: Sequence[str],
+    splits: Sequence[str],
+    digests: Sequence[str],
+    classes: Ints,
+    seed: int,
+    cancers_wanted: int = 0,
 ) -> tuple[list[str], list[str]]:
     """Each example's split, or "" if it is left out; and remarks on what was left out.
 
     A group with a test example is all test. Without a calibration split, a quarter of each class
-    becomes one. Of copies, only one is kept, and none if they are labelled differently.
+    becomes one; or a third or a half, if only that holds the cancers wanted.
+    Of copies, only one is kept, and none if they are labelled differently.
     """
     joined = joined_by_copies(groups, digests)
     tested, held = (
         {g for g, s in zip(joined, splits, strict=True) if s == split} for split in ("test", "calibration")
     )
     if not held:
-        rest = [at for at, group in enumerate(joined) if group not in tested]
-        parts = deal([joined[at] for at in rest], classes[rest], _PARTS, seed)
-        held = {joined[at] for at, part in zip(rest, parts, strict=True) if part == 1}
+        rest = np.flatnonzero([group not in tested for group in joined])
+        ways = [
+            rest[deal([joined[at] for at in rest], classes[rest], parts, seed) == 1]
+            for parts in (_PARTS, 3, 2)
+        ]
+        enough = (way for way in ways if np.count_nonzero(classes[way]) >= cancers_wanted)
+        held = {joined[at] for at in next(enough, ways[0])}
     labelled = Counter(digest for digest, _ in set(zip(digests, classes.tolist(), strict=True)))
     assigned, left_out, met = [], Counter[str](), set()
     for group, split, digest in zip(joined, splits, digests, strict=True):
@@ -80,11 +90,8 @@ def with_test_split(items: Sequence[Item], known_groups: set[str], seed: int) ->
 
 def remarks_on(items: Sequence[Item]) -> list[str]:
     counts = Counter(item.kind for item in items if item.kind is not None)
-    remarks = [
-        f"The class {kind.key} is tiny: it has only {count} image{'s' * (count != 1)}."
-        for kind, count in sorted(counts.items())
-        if count < _FEW_IMAGES
-    ]
+    tiny = [f"{kind.key} {count}" for kind, count in sorted(counts.items()) if count < _FEW_IMAGES]
+    remarks = [f"Tiny classes, of fewer than {_FEW_IMAGES} images: {', '.join(tiny)}."] * bool(tiny)
     scales = [item.um_per_px for item in items if item.um_per_px]
     if scales and max(scales) > 1.05 * min(scales):
         remarks.append(

@@ -22,6 +22,7 @@ from pipeline.analysis import HE
 from pipeline.catalog import DEFAULTS, load_model
 from pipeline.datasets import Item, digest
 from pipeline.examples import UNLABELLED, Examples, measure_all, subject_of
+from pipeline.measurements import WHOLE_IMAGE
 from pipeline.rows import Rows, classes_of, row_digest
 
 _MIN_CELLS_PER_CLASS, _FEW_CELLS = 5, 30
@@ -82,6 +83,7 @@ def train_on_images(items: Sequence[Item], plan: Plan, progress: Progress = quie
         + [digest(item.read()) for item in progress(tests, "Looking for copies")],
         np.array([item.worst_kind for item in every]),
         plan.seed,
+        cancers_needed(plan.miss_rate) * (recipe.subject is Subject.CELLS),
     )
     kept = [(image, split != "train") for image, split in zip(images, assigned, strict=False) if split]
     if not kept:
@@ -103,7 +105,9 @@ def train_on_rows(rows: Rows, plan: Plan, progress: Progress = quietly) -> Train
     classes, digests = classes_of(rows.labels), list(map(row_digest, rows.x))
     # Coarse measurements repeat by chance, so equal rows of different classes are no error.
     keys = [f"{key} {kind}" for key, kind in zip(digests, classes.tolist(), strict=True)]
-    assigned, remarks = splits.assign(rows.groups, rows.splits, keys, classes, plan.seed)
+    assigned, remarks = splits.assign(
+        rows.groups, rows.splits, keys, classes, plan.seed, cancers_needed(plan.miss_rate)
+    )
     uses, kept = np.where(np.equal(assigned, "train"), Use.TRAINING, Use.HELD_OUT), np.not_equal(assigned, "")
     method = Method.LEARNED if len(rows.columns) > _MOST_RAW_FEATURES else Method.PAPER
     recipe = Recipe(subject=Subject.TABLE, method=method, scaled=False)
@@ -227,4 +231,5 @@ def _readers(measured: Cells, seed: int) -> tuple[Reader, ...]:
     if not len(cells):
         return ()
     cells = cells.thinned(_REMEMBERED, seed)
-    return evolve_readers(cells.features, cells.classes != CellClass.NORMAL, cells.uses != Use.TRAINING, seed)
+    own = cells.features[:, : -len(WHOLE_IMAGE)]  # the image's colour is the laboratory's, not the cell's
+    return evolve_readers(own, cells.classes != CellClass.NORMAL, cells.uses != Use.TRAINING, seed)

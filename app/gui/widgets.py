@@ -109,7 +109,7 @@ class Table(QTreeWidget):
         self.setColumnCount(len(header))
         self.setHeaderLabels(header)
         self.addTopLevelItems([QTreeWidgetItem(cells) for cells in rows])
-        for place in range(len(header)):
+        for place in range(len(header) - 1):
             self.resizeColumnToContents(place)
             self.setColumnWidth(place, self.columnWidth(place) + 12)
 

@@ -13,14 +13,14 @@ from models.mep.ranking import crowding, ranks
 
 _MODELS = {Method.A: objectives.A, Method.B: objectives.B, Method.C: objectives.C, Method.D: objectives.D}
 _COLUMNS_AT_ONCE = 20_000
+_VECTOR = 32
 
 
 @dataclass(frozen=True)
 class Problem:
     """Training rows, laid out for evolution."""
 
-    columns: Floats  # (features, rows), standardised, with the positive rows first
-    positives: int
+    rows: genes.Rows
     mean: Floats
     spread: Floats
 
@@ -28,16 +28,18 @@ class Problem:
     def of(cls, x: Floats, positive: Bools, rows: Ints | None = None) -> "Problem":
         """Takes `rows` of x, a few columns at a time, so that a wide table is copied only once."""
         rows = np.arange(len(x)) if rows is None else rows
-        rows = rows[np.argsort(~positive[rows], kind="stable")]
-        columns = np.empty((x.shape[1], len(rows)), np.float32)
+        yes, no = rows[positive[rows]], rows[~positive[rows]]
+        first_negative, rest = (-(-len(side) // _VECTOR) * _VECTOR for side in (yes, no))
+        places = np.append(np.arange(len(yes)), first_negative + np.arange(len(no)))
+        columns = np.full((x.shape[1], first_negative + rest), np.nan, np.float32)
         mean, spread = np.empty((2, x.shape[1], 1))
         for start in range(0, x.shape[1], _COLUMNS_AT_ONCE):
             part = slice(start, start + _COLUMNS_AT_ONCE)
-            block = x[rows, part].T
+            block = x[np.append(yes, no), part].T
             mean[part, 0], deviation = block.mean(axis=1, dtype=float), block.std(axis=1, dtype=float)
             spread[part, 0] = np.where(deviation > 1e-12, deviation, 1)
-            columns[part] = standardised(block, mean[part], spread[part])
-        return cls(columns, int(positive[rows].sum()), mean[:, 0], spread[:, 0])
+            columns[part, places] = standardised(block, mean[part], spread[part])
+        return cls(genes.Rows(columns, first_negative, len(yes), len(no)), mean[:, 0], spread[:, 0])
 
 
 def evolve(problem: Problem, settings: Settings, seed: int) -> Ensemble:
@@ -55,13 +57,12 @@ def evolve(problem: Problem, settings: Settings, seed: int) -> Ensemble:
 def _front(
     rng: np.random.Generator, problem: Problem, settings: Settings, model: int, cuts: Floats
 ) -> list[Formula]:
-    count, features = settings.population, len(problem.columns)
+    count, features = settings.population, len(problem.mean)
+    known = np.full(features, np.nan)
 
     def judged(code: Ints, constants: Floats) -> tuple[Any, ...]:
         """With each chromosome's best gene, and its objectives."""
-        scores = genes.judge(
-            code, constants, problem.columns, problem.positives, cuts, model, settings.max_size
-        )
+        scores = genes.judge(code, constants, problem.rows, cuts, model, settings.max_size, known)
         return code, constants, *scores
 
     code, constants = (

@@ -4,6 +4,8 @@ A chromosome is (genes, 3) of a symbol and two earlier genes. Symbols below zero
 The others count through the constants, then the features.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numpy.random import Generator
@@ -16,6 +18,18 @@ CROSSOVER, MUTATION = 0.9, 0.05
 _OPERATOR_SHARE, _FEATURE_SHARE = 0.5, 0.4  # the rest are constants
 _OPERATORS = len(formula.OPERATORS)
 _operate = njit(inline="always")(formula.operate)
+
+
+class Rows(NamedTuple):
+    """Training rows, the positive ones first.
+
+    Each side is padded with NaN to whole vectors of the processor.
+    """
+
+    columns: Floats  # (features, rows), standardised
+    first_negative: int
+    positives: int
+    negatives: int
 
 
 @njit(cache=True)
@@ -63,17 +77,16 @@ def breed(rng: Generator, genes: Ints, constants: Floats, features: int) -> tupl
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def judge(
-    genes: Ints, constants: Floats, columns: Floats, positives: int, cuts: Floats, model: int, max_size: int
+    genes: Ints, constants: Floats, rows: Rows, cuts: Floats, model: int, max_size: int, known: Floats
 ) -> tuple[Ints, Floats]:
     """Each chromosome's best gene of at most `max_size` symbols, and that gene's objectives.
 
-    `columns` is (features, rows), with the positive rows first.
+    `known` remembers the measure of each lone feature; it starts as NaN.
     """
-    count, length, rows = len(genes), genes.shape[1], columns.shape[1]
+    count, length = genes.shape[:2]
     best, found = np.zeros(count, np.int64), np.zeros((count, objectives.BINS), np.float32)
-    values, sizes = np.empty((length, rows), np.float32), np.empty(length, np.int64)
-    hits, alarms = np.empty(len(cuts), np.int64), np.empty(len(cuts), np.int64)
-    trial = np.zeros(objectives.BINS, np.float32)
+    values, sizes = np.empty((length, rows.columns.shape[1]), np.float32), np.empty(length, np.int64)
+    counts, trial = np.empty((2, len(cuts)), np.int64), np.zeros(objectives.BINS, np.float32)
     for one in range(count):
         highest = -1.0
         for gene in range(length):
@@ -81,33 +94,45 @@ def judge(
             sizes[gene] = min(1 + sizes[left] + sizes[right], max_size + 1) if symbol < 0 else 1
             if sizes[gene] > max_size:
                 continue
-            if symbol < 0:
-                _apply(-1 - symbol, values[left], values[right], values[gene])
-            elif symbol < CONSTANTS:
-                values[gene].fill(constants[one, symbol])
+            if symbol >= CONSTANTS:
+                feature = symbol - CONSTANTS
+                for row in range(values.shape[1]):
+                    values[gene, row] = rows.columns[feature, row]
+                if np.isnan(known[feature]):
+                    known[feature] = _measure(values, gene, rows, cuts, model, counts, trial)
+                measure = known[feature]
             else:
-                for row in range(rows):
-                    values[gene, row] = columns[symbol - CONSTANTS, row]
-            _count(values[gene, :positives], cuts, hits)
-            _count(values[gene, positives:], cuts, alarms)
-            measure = objectives.score(model, hits, alarms, positives, rows - positives, trial)
+                _fill(values, gene, symbol, left, right, constants[one, max(symbol, 0)], rows.columns)
+                measure = _measure(values, gene, rows, cuts, model, counts, trial)
             if measure > highest:
                 highest, best[one] = measure, gene
-                for at in range(len(trial)):
-                    found[one, at] = trial[at]
-    return best, found
+        _measure(values, best[one], rows, cuts, model, counts, found[one])
+    return best, found[:, : objectives.count_of(model, len(cuts))].copy()
 
 
 @njit(inline="always", error_model="numpy")
-def _apply(operator: int, a: Floats, b: Floats, out: Floats) -> None:
-    for row in range(len(out)):
-        out[row] = _operate(operator, a[row], b[row])
+def _fill(
+    values: Floats, gene: int, symbol: int, left: int, right: int, constant: float, columns: Floats
+) -> None:
+    out, a, b = values[gene], values[left], values[right]
+    if symbol >= 0:
+        for row in range(len(out)):
+            out[row] = constant + np.float32(0) * columns[0, row]  # the padding stays NaN
+    for operator in range(_OPERATORS):  # so that each gets a vector loop of its own
+        if symbol == -1 - operator:
+            for row in range(len(out)):
+                out[row] = _operate(operator, a[row], b[row])
 
 
-@njit(inline="always")
-def _count(values: Floats, cuts: Floats, counts: Ints) -> None:
-    for at in range(len(cuts)):
-        cut, reached = cuts[at], np.int32(0)
-        for row in range(len(values)):
-            reached = np.int32(reached + np.int32(values[row] >= cut))
-        counts[at] = reached
+@njit(inline="always", error_model="numpy")
+def _measure(
+    values: Floats, gene: int, rows: Rows, cuts: Floats, model: int, counts: Ints, found: Floats
+) -> float:
+    for side in range(2):
+        start, end = (rows.first_negative, values.shape[1]) if side else (0, rows.first_negative)
+        for at in range(len(cuts)):
+            cut, reached = cuts[at], np.int32(0)
+            for row in range(np.uint64(start), np.uint64(end)):
+                reached = np.int32(reached + np.int32(values[gene, row] >= cut))
+            counts[side, at] = reached
+    return objectives.score(model, counts, rows.positives, rows.negatives, found)

@@ -10,22 +10,22 @@ from models.arrays import Floats, Ints
 def ranks(objectives: Floats) -> Ints:
     """For (individuals, objectives). Later copies of one vector go last, so clones cannot take over."""
     count, columns = len(objectives), np.ascontiguousarray(objectives.T)
-    dominators, first = np.zeros(count, np.int64), np.ones(count, np.bool_)
-    never_worse = np.ones((count, count), np.bool_)  # [i, j]: j is nowhere worse than i
-    for i in range(count):
-        row = never_worse[i]
-        for column in columns:
-            own = column[i]
-            for j in range(count):
-                row[j] &= column[j] >= own
-        for j in range(i):
-            if row[j] and never_worse[j, i]:
-                first[i] = False
-                break
-    for i in range(count):
-        for j in range(count):
-            dominators[i] += never_worse[i, j] & first[j]
-    return np.where(first, dominators - 1, count)
+    worse, better = np.empty(count, np.int32), np.empty(count, np.int32)  # than the one in hand, anywhere
+    dominators = np.zeros(count, np.int32)
+    for one in range(count):
+        if dominators[one] >= count:
+            continue
+        worse.fill(0)
+        better.fill(0)
+        for objective in range(len(columns)):
+            own = columns[objective, one]
+            for other in range(count):
+                worse[other] |= np.int32(columns[objective, other] < own)
+                better[other] |= np.int32(columns[objective, other] > own)
+        for other in range(count):
+            is_copy = (other > one) & (worse[other] == 0) & (better[other] == 0)
+            dominators[other] += count if is_copy else worse[other] > better[other]
+    return np.minimum(dominators, count)
 
 
 @njit(cache=True)

@@ -64,7 +64,7 @@ def test_rank_counts_dominators_and_clones_go_last():
 def test_the_objectives_of_each_model():
     def scored(model, hits, alarms):
         found = np.zeros(10, np.float32)
-        return objectives.score(model, np.array(hits), np.array(alarms), 10, 20, found), found.tolist()
+        return objectives.score(model, np.array([hits, alarms]), 10, 20, found), found.tolist()
 
     assert scored(objectives.A, [10, 5], [10, 2])[0] == pytest.approx((20 + 23) / 60)
     assert scored(objectives.C, [9], [12])[0] == pytest.approx(0.6)
@@ -84,7 +84,7 @@ def test_a_stored_formula_scores_as_its_gene_did_and_keeps_to_its_size(seed, max
     assert (code[:, 1:, 1:] < np.arange(1, 50)[:, None]).all()
     assert (code[:, 0, 0] >= 0).all()
     best, scores = genes.judge(
-        code, constants, problem.columns, problem.positives, CUTS, objectives.A, max_size
+        code, constants, problem.rows, CUTS, objectives.A, max_size, np.full(30, np.nan)
     )
     formula = formula_of(code[0], constants[0], best[0], problem)
     assert ((formula.values(X) >= CUTS[:, None]) == MALIGNANT).mean(axis=1) == pytest.approx(scores[0, :9])

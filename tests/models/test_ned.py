@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import logistic
 
 from models.classes import CellClass, Outcome
 from models.clearing import cancers_needed, clearing_threshold
@@ -79,8 +79,8 @@ def test_no_cells_give_no_verdicts(ned):
 def test_the_clearing_threshold_keeps_its_promise():
     rng = np.random.default_rng(0)
     for count in (99, 299, 5000):
-        missed = norm.cdf([clearing_threshold(rng.normal(size=count), 0.01) for _ in range(500)])
-        assert np.mean(missed <= 0.01) > 0.7
+        missed = logistic.cdf([clearing_threshold(rng.logistic(size=count), 0.01) for _ in range(500)])
+        assert np.mean(missed <= 0.01) > 0.8
         assert 0.002 < np.mean(missed) < 0.01
 
 

@@ -35,5 +35,5 @@ def test_the_test_split_takes_whole_patients_that_no_model_knows():
 def test_tiny_classes_and_mixed_scales_are_reported():
     items = [Item(Path(), "", 0.25, label="normal")] * 10 + [Item(Path(), "", 0.5, label="LUAD")]
     tiny, mixed = remarks_on(items)
-    assert "adenocarcinoma is tiny" in tiny
+    assert tiny.endswith("images: adenocarcinoma 1.")
     assert "from 0.25 to 0.5" in mixed

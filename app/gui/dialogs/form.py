@@ -39,13 +39,13 @@ class Form(QDialog):
         self.intro, self.rows, self.error = label(intro, wrap=True), QFormLayout(), Chip(wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.ok = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.ok.setDefault(True)
         self.buttons.accepted.connect(lambda: self.attempt(self.on_submit))
         self.buttons.rejected.connect(self.reject)
         self._columns = row(
             column(self.intro, self.rows, self.error, self.buttons, spacing=10), margin=14, spacing=14
         )
         self.setLayout(self._columns)
+        self.ok.setDefault(True)  # only now that it is in the dialog, or Enter would cancel
         self.intro.setVisible(bool(intro))
         self.on_submit: Callable[[], object] = self.submit
         self._is_open = True

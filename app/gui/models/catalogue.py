@@ -52,7 +52,7 @@ def card_rows(card: Card) -> list[tuple[str, str]]:
         "Reads": f"{reads}. Stain: {card.stain}. Sizes in {'µm' if recipe.scaled else 'pixels'}.",
         "Features": learned,
         "Built on": card.base,
-        "Training cells": ", ".join(f"{kind.title} {count:,}" for kind, count in card.classes.items()),
+        "Training cells": "; ".join(f"{kind.title}: {count:,}" for kind, count in card.classes.items()),
         "Level one": "Clears nothing"
         if card.cancers_short
         else f"Calibrated to clear at most {card.miss_rate:.1%} of cancer cells like its held-out ones",

@@ -18,6 +18,7 @@ def chart(across: str, up: str) -> Any:
     for side, title in (("bottom", across), ("left", up)):
         plot.getAxis(side).setPen(ink)
         plot.getAxis(side).setTextPen(ink)
+        plot.getAxis(side).enableAutoSIPrefix(False)
         plot.setLabel(side, title)
     plot.addLegend(labelTextColor=ink)
     plot.setAccessibleName(f"{up} against {across}")

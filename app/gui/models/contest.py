@@ -64,11 +64,10 @@ class ContestView(QWidget):
         self.mistakes.setMovement(QListWidget.Movement.Static)
         self.mistakes.setWrapping(False)
         self.mistakes.setFixedHeight(_SIDE + 4 * self.fontMetrics().height())
-        self.rates.setFixedHeight(self.fontMetrics().height() * 6 + 34)
-        middle = row(self.confusion, self.curve)
-        middle.setStretch(0, 3)
-        middle.setStretch(1, 2)
-        self.setLayout(column(self.intro, self.rates, middle, self.caption, self.mistakes, margin=8))
+        middle = row(column(self.rates, self.confusion), self.curve)
+        middle.setStretch(0, 2)
+        middle.setStretch(1, 1)
+        self.setLayout(column(self.intro, middle, self.caption, self.mistakes, margin=8))
 
     def show_contest(self, pictured: Pictured) -> None:
         contest = pictured.contest

@@ -35,7 +35,7 @@ class ModelsPage(QWidget):
         self._session, self._loading = session, Latest(session.viewing)
         self.entries: list[Entry] = []
         self.model: Model | None = None  # the chosen one, once it is read
-        self._wanted = ""
+        self._wanted = self._compared = ""
         self._build()
         self.list.currentRowChanged.connect(self._choose)
         self.tabs.currentChanged.connect(self._count_agreement)
@@ -98,7 +98,7 @@ class ModelsPage(QWidget):
             [
                 f"{c.time.astimezone():%Y-%m-%d %H:%M}",
                 c.who,
-                c.title or f"Rolled back the model for {c.subject}",
+                f"Put {c.title} into use" if c.title else f"Rolled back the model for {c.subject}",
                 c.reason,
             ]
             for c in reversed(catalogue.choices)
@@ -115,6 +115,7 @@ class ModelsPage(QWidget):
     def _show_model(self, model: Model) -> None:
         self.model = model
         self.title.setText(model.card.title)
+        self.remarks.setVisible(bool(self.remarks.text()) and model.card.title == self._compared)
         while self._card.rowCount():
             self._card.removeRow(0)
         for title, text in card_rows(model.card):
@@ -150,10 +151,9 @@ class ModelsPage(QWidget):
             Training(self, self._session, Path(folder), self._made).open()
 
     def _made(self, made: Made) -> None:
-        self._wanted = made[0].contest.models[1].card.title
+        self._wanted = self._compared = made[0].contest.models[1].card.title
         self.contest.show_contest(made[0])
         self.remarks.setText(" ".join(made[1]))
-        self.remarks.setVisible(bool(made[1]))
         self.tabs.setCurrentWidget(self.contest)
         self._session.remark.emit(f"{self._wanted} has been compared. See the Models page.")
         self.refresh()

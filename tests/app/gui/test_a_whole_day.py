@@ -105,3 +105,12 @@ def test_every_page_and_dialog_fits_a_small_screen(person, lab):
         person.dialog().reject()
         person.settle()
     assert not QApplication.activeModalWidget()
+
+
+def test_enter_submits_a_form(person):
+    person.scan("S-01")
+    person.command("Details")
+    person.dialog().identifier.setText("P-1")
+    person.dialog().name.setText("Test patient")
+    person.press(Key.Key_Return)
+    assert person.session.case.patient.name == "Test patient"
