@@ -1,6 +1,7 @@
 """Labelled images, from a folder of class folders or from an index.csv; or a table of features."""
 
 import hashlib
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -101,12 +102,11 @@ def _from_index(index: Path, table: list[Row]) -> list[Item]:
         if not name or not row["label"]:
             raise row.error("it needs both a file and a label.")
         if (name, box) not in items:
-            if not (index.parent / name).is_file():
+            spellings = (index.parent / unicodedata.normalize(form, name) for form in ("NFC", "NFD"))
+            if not (path := next(filter(Path.is_file, (index.parent / name, *spellings)), None)):
                 raise row.error(f"there is no file {name}.")
             group = row["group"].casefold() or name
-            items[name, box] = Item(
-                index.parent / name, group, row.number("um_per_px"), split_of(row), box=box
-            )
+            items[name, box] = Item(path, group, row.number("um_per_px"), split_of(row), box=box)
         _add_label(items[name, box], row)
     return list(items.values())
 

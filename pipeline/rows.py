@@ -11,7 +11,7 @@ from models.arrays import Floats, Ints
 from models.classes import CellClass, class_named
 from models.errors import InputError, TrainingError
 from pipeline.measurements import FEATURES
-from pipeline.tables import NUMBER, Row
+from pipeline.tables import Row, holds_numbers
 
 SPLITS = ("train", "calibration", "test")
 _SPLIT_SPELLINGS = {"training": "train", "val": "calibration", "validation": "calibration", "testing": "test"}
@@ -31,9 +31,7 @@ class Rows:
     def from_table(cls, table: list[Row]) -> Self:
         """The features are the 14 measurements if it has them all, and otherwise each column of numbers."""
         titles = [title for title in table[0].cells if title not in _NOT_FEATURES]
-        numeric = (
-            t for t in titles if any(NUMBER.fullmatch(row[t]) for row in table[:: 1 + len(table) // 200])
-        )
+        numeric = sorted(title for title in titles if holds_numbers(table, title))
         columns = FEATURES if set(FEATURES) <= set(titles) else tuple(numeric)
         if not columns:
             raise table[0].error("the table needs a column named file, or columns of numbers.")

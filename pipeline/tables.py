@@ -11,7 +11,7 @@ from pathlib import Path
 from models.errors import InputError
 
 MAX_TABLE_BYTES = 200_000_000
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE](-\d{1,3}|\+?\d{1,2}))?")
+NUMBER = re.compile(r"[-−+]?(\d+[.,]?\d*|[.,]\d+)([eE](-\d{1,3}|\+?\d{1,2}))?")
 NAME_TITLES = {"", "data_set", "dataset", "data", "name", "id", "case", "problem", "task"}
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 30
@@ -34,9 +34,9 @@ class Row:
         text = self[column]
         if not text:
             return None
-        if not NUMBER.fullmatch(text) or (text[0] == "-" and not signed):
+        if not NUMBER.fullmatch(text) or (text[0] in "-−" and not signed):
             raise self.error(f"{column} is “{text}”, but should be a plain number, such as 0.25.")
-        return float(text.replace(",", "."))
+        return float(text.replace(",", ".").replace("−", "-"))
 
     def error(self, message: str) -> TableError:
         return TableError(f"{self.place}: {message}")
@@ -85,6 +85,12 @@ def read_cells(path: Path) -> list[tuple[str, list[str]]]:
     if records and numbers(records[first][1]) < widths[first] and names_rows(records[first][1][0]):
         return records[first:]  # the methods are named by numbers
     raise TableError(f"{path.name} needs a header row, above rows of numbers.")
+
+
+def holds_numbers(rows: list[Row], column: str) -> bool:
+    """Also numbers with thousands marks, so that they are refused and not passed over as text."""
+    cells = (row[column] for row in rows[:: 1 + len(rows) // 200])
+    return any(NUMBER.fullmatch(cell) or re.fullmatch(r"[-−+]?\d[\d\s.,'’]*%?", cell) for cell in cells)
 
 
 def names_rows(cell: str) -> bool:
