@@ -1,85 +1,143 @@
-"""Times the product beside its peer, and rewrites docs/speed.md: python -m benchmarks.speed [TABLE...]
+"""Times the product beside its peers, for docs/speed.md: python -m benchmarks.speed [TABLE...]
 
-LCDS_PEERS names the Python of an environment that has HistomicsTK.
+LCDS_PEERS names the Python of an environment that has HistomicsTK and InstanSeg.
 """
 
+import json
 import os
 import subprocess
 import sys
+import time
 import timeit
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks import live, records
-from benchmarks.pages import Table, machine, markdown, publish
+from benchmarks import records
+from benchmarks.command import measured
+from benchmarks.live import live, memory
+from benchmarks.pages import Table, machine, run
 from pipeline.analysis import analyse
 from pipeline.catalog import load_model
-from pipeline.images import encode_image, read_image
-from training.sources import DATA, rows
+from pipeline.images import Rgb, encode_image, read_image
+from training.sources import DATA, WORK, rows
 
 UM_PER_PX = 0.263
-FIELDS = [Path(row["file"]) for row in rows("lung-needle-biopsy") if row["label"] == "squamous"][::6]
+SCALE = "--um-per-px", UM_PER_PX
+TUMOUR = [Path(row["file"]) for row in rows("lung-needle-biopsy") if row["label"] == "squamous"]
+FIELDS = TUMOUR[::6]
+# The window, from a cold interpreter until its first form has the keyboard.
+_LAUNCH = """
+from PySide6.QtCore import QTimer
+from app.cases.workspace import Workspace
+from app.gui import start
+def when_shown(window):
+    QTimer.singleShot(0, lambda: (window.repaint(), print(flush=True), window.close()))
+start._run(Workspace.default(), when_shown)
+"""
 
 
-def seconds(work: Callable[[], object], repeats: int = 7) -> float:
-    work()
-    return float(np.median(timeit.repeat(work, number=1, repeat=repeats)))
+def analysis_seconds(rgb: Rgb, repeats: int = 7) -> float:
+    work = partial(analyse, rgb, load_model("lung-he"), UM_PER_PX)
+    return float(np.median(timeit.repeat(work, number=1, repeat=repeats + 1)[1:]))
 
 
-def analysis_seconds(rgb: np.ndarray, repeats: int = 7) -> float:
-    return seconds(partial(analyse, rgb, load_model("lung-he"), UM_PER_PX), repeats)
+def typical(*arguments: object) -> tuple[float, float]:
+    return sorted(measured(*arguments) for _ in range(3))[1]
 
 
-def lcds(*arguments: object) -> Callable[[], object]:
-    command = [sys.executable, "-m", "app", *map(str, arguments)]
-    return partial(subprocess.run, command, check=True, capture_output=True)
+def batch(count: int) -> tuple[float, float]:
+    with TemporaryDirectory() as folder:
+        for number in range(count):
+            Path(folder, f"{number}.jpg").symlink_to(FIELDS[number % len(FIELDS)])
+        return measured("analyze", folder, *SCALE, "--json")
 
 
 def peers() -> Table:
-    script = Path(__file__).with_name("histomics.py")
-    theirs = np.mean(
-        [*map(float, subprocess.check_output([os.environ["LCDS_PEERS"], script, *FIELDS]).split())]
-    )
-    batch = lcds("analyze", DATA / "lung-needle-biopsy" / "squamous", "--um-per-px", UM_PER_PX, "--json")
-    count = len(list((DATA / "lung-needle-biopsy" / "squamous").iterdir()))
-    times = {
-        "HistomicsTK": theirs,
-        "pixels to verdicts": np.mean([analysis_seconds(read_image(file)) for file in FIELDS]),
-        f"`lcds analyze` on {count} files, start-up and reading included": seconds(batch, 3) / count,
-    }
-    return [
-        (machine(), "a field", "times as fast"),
-        *((name, f"{time * 1000:,.0f} ms", f"{theirs / time:.0f}") for name, time in times.items()),
-    ]
+    command = [os.environ["LCDS_PEERS"], Path(__file__).with_name("image_peers.py"), str(UM_PER_PX), *FIELDS]
+    theirs = json.loads(subprocess.check_output(command))
+    table: Table = [(machine(), "a field", *(f"times as fast as {peer}" for peer in theirs), "peak memory")]
+
+    def add(name: str, took: float, megabytes: float | None = None) -> None:
+        ratios = (f"{peer / took:.1f}" for peer in theirs.values())
+        table.append((name, f"{took * 1000:,.0f} ms", *ratios, f"{megabytes:,.0f} MB" if megabytes else ""))
+
+    for name, took in theirs.items():
+        add(name, took)
+    add("pixels to verdicts", float(np.mean([analysis_seconds(read_image(file)) for file in FIELDS])))
+    for count in (60, 1000):
+        took, megabytes = batch(count)
+        add(f"`lcds analyze` on {count:,} files, all included", took / count, megabytes)
+    return table
 
 
 def sizes() -> Table:
     """Crops and mosaics of one field."""
-    field, table = read_image(FIELDS[1]), [("image", "nuclei", "pixels to verdicts", "`lcds analyze`")]
-    for width, height in ((224, 224), (1600, 1200), (2592, 1944), (5472, 3648)):
-        rgb = np.pad(field, ((0, 4000), (0, 4000), (0, 0)), "symmetric")[:height, :width].copy()
+    field, table = (
+        read_image(FIELDS[1]),
+        Table([("image", "nuclei", "pixels to verdicts", "`lcds analyze`", "peak memory")]),
+    )
+    for width, height in ((224, 224), (1600, 1200), (2592, 1944), (5472, 3648), (8688, 5792)):
+        rgb = np.pad(field, ((0, 5000), (0, 7500), (0, 0)), "symmetric")[:height, :width].copy()
         nuclei = len(analyse(rgb, load_model("lung-he"), UM_PER_PX).measurements)
         with TemporaryDirectory() as folder:
             (file := Path(folder, "field.jpg")).write_bytes(encode_image(rgb, ".jpg"))
-            whole = seconds(lcds("analyze", file, "--um-per-px", UM_PER_PX), 3)
-        table.append(
-            (f"{width}x{height}", f"{nuclei:,}", f"{analysis_seconds(rgb, 3):.3f} s", f"{whole:.2f} s")
-        )
-    return list(table)
+            took, megabytes = typical("analyze", file, *SCALE)
+        times = f"{analysis_seconds(rgb, 3):.3f} s", f"{took:.2f} s"
+        table.append((f"{width}x{height}", f"{nuclei:,}", *times, f"{megabytes:,.0f} MB"))
+    return table
 
 
-TABLES: dict[str, Callable[[], Table]] = {
-    "peers": peers,
-    "sizes": sizes,
-    "live": live.live,
-    "records": partial(records.records, FIELDS[1], UM_PER_PX),
-    "memory": live.memory,
-}
+def launch_seconds(workspace: str) -> float:
+    started, command = time.perf_counter(), [sys.executable, "-c", _LAUNCH]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, env=os.environ | {"LCDS_WORKSPACE": workspace}
+    ) as window:
+        assert window.stdout
+        assert window.stdout.readline()
+        return time.perf_counter() - started
+
+
+def commands() -> Table:
+    with TemporaryDirectory() as folder:
+        twenty = *TUMOUR[:20], *SCALE
+        times = {
+            "`lcds --help`": (typical("--help")[0], "0.3 s"),
+            "launch to the window, the first time": (launch_seconds(folder), "2 s"),
+            "the same, later": (launch_seconds(folder), "2 s"),
+            "`analyze`, one field": (typical("analyze", FIELDS[1], *SCALE)[0], "1.5 s"),
+            "`analyze`, 20 fields": (typical("analyze", *twenty)[0], ""),
+            "the same, with `--report`": (
+                typical("analyze", *twenty, "--report", f"{folder}/r.pdf")[0],
+                "1 s more",
+            ),
+            "the same, with all four exports": (
+                measured("analyze", *twenty, "--export", "csv,geojson,ome-tiff,png", "--out", folder)[0],
+                "",
+            ),
+            "`analyze`, a slide of 6.6 megapixels": (
+                typical("analyze", DATA / "formats" / "cmu-1-small-region.svs")[0],
+                "",
+            ),
+            "`train`, 1,196 H&E fields": (
+                measured("train", DATA / "lung-he-fields", "--out", WORK / "timed.lcds")[0],
+                "",
+            ),
+        }
+    return [("", "measured", "aim"), *((name, f"{took:.2f} s", aim) for name, (took, aim) in times.items())]
+
+
+def cases() -> Table:
+    return records.records(
+        max(
+            TUMOUR,
+            key=lambda file: len(analyse(read_image(file), load_model("lung-he"), UM_PER_PX).measurements),
+        ),
+        UM_PER_PX,
+    )
+
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or TABLES:
-        publish("speed.md", name, markdown(TABLES[name]()))
+    run("speed.md", peers, sizes, commands, live, cases, memory)

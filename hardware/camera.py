@@ -16,7 +16,7 @@ ImageReader = Callable[[Path], Rgb]
 class Fault(Enum):
     """Each says what happened and what to do."""
 
-    UNPLUGGED = "The camera is not connected. Check its cable; it will reconnect by itself."
+    UNPLUGGED = "The camera, or its folder, is not connected. Check the cable; it will reconnect by itself."
     STALLED = "The camera has stopped sending pictures. Check its cable and its trigger setting."
     INCOMPLETE = "Pictures arrive incomplete. Try another port or cable, or a smaller size."
     IN_USE = "Another program is using the camera. Close that program."

@@ -58,6 +58,11 @@ def class_named(label: str) -> CellClass | None:
     return next(named, None)
 
 
+def specificity(kind: CellClass) -> float:
+    """Orders findings: normal, then a cancer of no type, then the types."""
+    return 0.5 if kind is CellClass.CANCER else kind
+
+
 def label_key(label: str) -> str:
     """One spelling for each class, and for each other label."""
     kind = class_named(label)

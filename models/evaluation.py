@@ -10,9 +10,9 @@ from models.classes import CellClass, Verdict
 RATE_TITLES = {
     "cancers_cleared": "Cancers cleared at level one",
     "normals_cleared": "Normals cleared at level one",
-    "err": "Err: class wrong",
-    "err_fn": "Err_fn: cancer not called cancer",
-    "err_fp": "Err_fp: normal called cancer",
+    "err": "Class wrong (Err, of all)",
+    "err_fn": "Cancer not called cancer (Err_fn, of all)",
+    "err_fp": "Normal called cancer (Err_fp, of all)",
 }
 
 

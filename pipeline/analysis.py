@@ -19,6 +19,7 @@ from pipeline.results import Analysis, Doubt
 HE = "H&E"
 _FIELD_UM_PER_PX = WORKING_UM_PER_PX[Subject.FIELDS]
 _MIN_NUCLEI = 3
+_FINE_VIEW = 0.6
 _MAX_BARREN_SHARE = 0.35
 
 
@@ -94,7 +95,10 @@ def _judge_field(working: Rgb, model: Model) -> _Finding:
         return _Finding(found, unjudged, Verdict.UNASSESSABLE, problem)
     cleared = judged.outcomes == Outcome.LEVEL_ONE_NORMAL
     cells = _with_outcome(judged, found.measurements.cut_off, Outcome.UNASSESSABLE)
-    if field_rules.cancer_cluster(centres_um, cells.outcomes == Outcome.CANCER) >= model.card.cancer_cluster:
+    cluster = field_rules.cancer_cluster(
+        centres_um, found.measurements["area"], cells.outcomes == Outcome.CANCER
+    )
+    if cluster >= model.card.cancer_cluster:
         return _Finding(found, cells, Verdict.CANCER)
     assessed = np.count_nonzero(cells.outcomes != Outcome.UNASSESSABLE)
     if (
@@ -113,6 +117,8 @@ def _judge_field(working: Rgb, model: Model) -> _Finding:
         doubt = Doubt.MISSED_NUCLEI
     elif field_rules.has_barren_area(survey, centres_um):
         doubt = Doubt.BARREN_AREA
+    elif found.view is not None and quality.view_chances(found.view, survey)[0] < _FINE_VIEW:
+        doubt = Doubt.POOR_VIEW
     else:
         return _Finding(found, cells, Verdict.NORMAL)
     return _Finding(found, cells, Verdict.REVIEW, doubt)

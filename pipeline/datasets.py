@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 
-from models.classes import CellClass, class_named, label_key
+from models.classes import CellClass, class_named, label_key, specificity
 from models.errors import InputError
 from pipeline.images import ImageError, Rgb, find_images, read_contents, read_image
 from pipeline.measurements import FEATURES
@@ -36,7 +36,7 @@ class Item:
 
     @property
     def worst_kind(self) -> CellClass:
-        return max([self.kind or CellClass.NORMAL, *(kind for *_, kind in self.marks)])
+        return max([self.kind or CellClass.NORMAL, *(kind for *_, kind in self.marks)], key=specificity)
 
     def read(self) -> Rgb:
         try:

@@ -13,6 +13,7 @@ from models.progress import Progress, quietly
 from pipeline.batch import in_parallel
 from pipeline.datasets import Item, digest
 from pipeline.features import WORKING_UM_PER_PX, Description, describe, working_image
+from pipeline.field_rules import FRAGMENT_UM2
 from pipeline.measurements import FEATURES
 from pipeline.quality import is_cut_out_cell
 
@@ -31,10 +32,13 @@ class Examples:
     exact: Bools  # whether a label is the cell's own, not its field's
     centres_um: Floats
 
+    @property
+    def areas(self) -> Floats:
+        return self.measurements[:, FEATURES.index("area")]
+
     def as_one_row(self) -> Floats:
         """The mean of the nuclei, each weighing as its area. Zeros if there are none."""
-        areas = self.measurements[:, FEATURES.index("area")]
-        return np.asarray(areas @ self.features / max(areas.sum(), 1e-9))
+        return np.asarray(self.areas @ self.features / max(self.areas.sum(), 1e-9))
 
 
 def subject_of(items: Sequence[Item]) -> Subject:
@@ -63,6 +67,8 @@ def examples_of(item: Item, recipe: Recipe, network: bytes | None) -> Examples:
         columns, rows = np.minimum(marks[:, :2] * size / rgb.shape[1::-1], size - 1).astype(np.intp).T
         cells = found.labels[rows, columns] - 1
         classes[cells[cells >= 0]], exact[cells[cells >= 0]] = marks[cells >= 0, 2], True
+    if not is_cell:  # a fragment of a cancer nucleus is no example of one
+        classes[(classes > CellClass.NORMAL) & (found.measurements["area"] < FRAGMENT_UM2)] = UNLABELLED
     whole, measured = ~found.measurements.cut_off | is_cell, found.measurements
     centres_um = measured.centres_px * WORKING_UM_PER_PX[recipe.subject]
     parts = found.features, measured.values, classes, exact, centres_um

@@ -77,9 +77,7 @@ def _in_tissue(maps: networks.TissueMaps, labels: Ints, measured: Measurements) 
 
 
 def _in_sheets(labels: Ints, measured: Measurements) -> Bools:
-    um_per_px = WORKING_UM_PER_PX[Subject.FIELDS]
-    areas_um2 = np.bincount(labels[labels > 0], minlength=1)[1:] * um_per_px**2
-    return in_small_cell_sheet(measured.centres_px * um_per_px, areas_um2)
+    return in_small_cell_sheet(labels, measured.centres_px, WORKING_UM_PER_PX[Subject.FIELDS])
 
 
 def _shape(measured: Measurements) -> Floats:

@@ -10,19 +10,22 @@ from pipeline.images import Rgb
 from pipeline.quality import Survey
 from pipeline.threshold import disc
 
-CLUSTER_SIZE = 20  # a cluster is counted among this many nearest nuclei
-_CLUSTER_REACH_UM = 65.0
+CLUSTER_SIZE = 30  # a cluster is counted among this many nearest nuclei
+_CLUSTER_REACH_UM, FRAGMENT_UM2 = 65.0, 15.0
 _AGREEMENT = 0.6
-_SHEET_REACH_UM, _SHEET_CELLS, _SMALL_UM2 = 15.0, 7, 75.0
+_SMALL_UM2, _SHEET_COVER = 100.0, 0.38
+_SHEET_REACH_UM, _SHEET_UM_PER_PX = 10.0, 1.5
 _MISSED_RADIUS_UM, _MISSED_UM2 = 3.0, 80.0
 _BARREN_REACH_UM, _BARREN_UM2 = 30.0, 4000.0
 
 
-def cancer_cluster(centres_um: Floats, cancer: Bools) -> int:
-    """The most cancer cells found among the 20 nuclei around any one of them.
+def cancer_cluster(centres_um: Floats, areas: Floats, cancer: Bools) -> int:
+    """The most cancer cells found among the 30 nuclei around any one of them.
 
     Scattered false alarms add up over a large field; a cluster means the same at any size.
+    Fragments do not count, since crushed tissue breaks into many.
     """
+    cancer = cancer & (areas >= FRAGMENT_UM2)
     if not cancer.any():
         return 0
     _, near = KDTree(centres_um).query(
@@ -37,11 +40,15 @@ def agreed_type(tally: Ints) -> CellClass | None:
     return CellClass(int(named.argmax())) if named.max() >= _AGREEMENT * tally.sum() > 0 else None
 
 
-def in_small_cell_sheet(centres_um: Floats, areas_um2: Floats) -> Bools:
-    """Small nuclei packed together, which may be lymphocytes or small cell carcinoma."""
-    small = areas_um2 < _SMALL_UM2
-    crowd = KDTree(centres_um[small]).query_ball_point(centres_um, _SHEET_REACH_UM, return_length=True)
-    return np.asarray(small & (crowd >= _SHEET_CELLS))
+def in_small_cell_sheet(labels: Ints, centres_px: Floats, um_per_px: float) -> Bools:
+    """Small nuclei in or beside a patch that is crowded with them: lymphocytes, or small cell carcinoma."""
+    small = np.bincount(labels.ravel()) * um_per_px**2 < _SMALL_UM2
+    small[0], step = False, round(_SHEET_UM_PER_PX / um_per_px)
+    covered = small.take(labels[::step, ::step]).astype(np.float32)
+    crowded = cv2.GaussianBlur(covered, (0, 0), _SHEET_REACH_UM / _SHEET_UM_PER_PX) > _SHEET_COVER
+    near = cv2.dilate(crowded.view(np.uint8), disc(_SHEET_REACH_UM / _SHEET_UM_PER_PX))
+    columns, rows = (centres_px // step).astype(np.intp).T
+    return np.asarray(small[1:] & (near[rows, columns] > 0))
 
 
 def has_missed_nuclei(rgb: Rgb, labels: Ints, um_per_px: float) -> bool:

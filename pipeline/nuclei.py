@@ -1,12 +1,16 @@
 """Label images: 0 is background, and each nucleus has its own number from 1 up."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from models.arrays import Bools, Floats, Ints
 
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _SQUARE = np.ones((3, 3), np.uint8)
+_SPECK_PX, _SIZEABLE_PX = 16, 140  # 4 and 35 µm²
 
 
 def components(mask: Bools) -> Ints:
@@ -37,9 +41,11 @@ def separate(inside: Floats, depth: Floats) -> Ints:
 
     Touching nuclei share a shallow valley, so their deep parts make separate seeds.
     """
-    mask = inside > 0.5
-    seeds = components(mask & (depth > 0.5))
-    return without_specks(grow(seeds, mask, steps=8), min_area_px=16)
+    mask = inside > 0.55
+    labels = grow(components(mask & (depth > 0.48)), mask, steps=8)
+    areas, belief = (np.bincount(labels[mask], weights, minlength=1) for weights in (None, inside[mask]))
+    # A faint outline is dropped only if it is too small to be a usual cancer nucleus.
+    return keep(labels, (areas >= _SPECK_PX) & ((belief > 0.75 * areas) | (areas >= _SIZEABLE_PX)))
 
 
 def enlarged(labels: Ints, width: int, height: int) -> Ints:
@@ -52,17 +58,38 @@ def enlarged(labels: Ints, width: int, height: int) -> Ints:
     return np.asarray(nearest * (inside > 127), np.int32)
 
 
-def outlines(labels: Ints) -> list[Floats]:
+def outlines(labels: Ints, zoom: Floats | float = 1.0) -> list[Floats]:
     """Each nucleus's outline as (points, 2) of x and y, measured from the image's corner."""
-    from scipy.ndimage import find_objects  # slow to import, and verdicts do not need outlines
+    contours, _ = cv2.findContours(_doubled_apart(labels), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    longest = {labels[c[0, 0, 1] // 2, c[0, 0, 0] // 2]: c for c in sorted(contours, key=len)}
+    if not longest:
+        return []
+    edges = [longest[number] for number in range(1, len(longest) + 1)]
+    points, lengths = np.concatenate(edges)[:, 0], np.array(list(map(len, edges)))
+    # Every third point is kept, as the mean of the seven around it.
+    kept = (lengths + 2) // 3
+    ends, owner = np.cumsum(kept), np.repeat(np.arange(len(edges)), kept)
+    place = 3 * (np.arange(ends[-1]) - (ends - kept)[owner])
+    start, length = (np.cumsum(lengths) - lengths)[owner], lengths[owner]
+    around = np.array([points.take(start + (place + by) % length, axis=0) for by in range(-3, 4)], np.float32)
+    # The trace runs through the outermost half pixels, so it is moved out to their edge.
+    along = around[-1] - around[0]
+    outward = along[:, ::-1] * (-1, 1) / np.hypot(*along.T).clip(1)[:, None]
+    traced = ((around.mean(axis=0) + 0.5 + 0.6 * outward) / 2 * zoom).astype(np.float32)
+    return [traced[first:end] for first, end in pairwise([0, *ends.tolist()])]
 
-    traced = []
-    for number, (rows, columns) in enumerate(find_objects(labels), start=1):
-        # At double size the trace runs within a quarter pixel of the true edge.
-        shape = (labels[rows, columns] == number).view(np.uint8).repeat(2, 0).repeat(2, 1)
-        contours, _ = cv2.findContours(shape, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-        edge = max(contours, key=len)[:, 0].astype(np.float32)
-        wrapped = np.concatenate([edge[-3:], edge, edge[:3]])
-        rounded = np.asarray(cv2.blur(wrapped, (1, 7)))[3:-3:3]
-        traced.append((rounded + 0.5) / 2 + np.array([columns.start, rows.start], np.float32))
-    return traced
+
+def _doubled_apart(labels: Ints) -> NDArray[np.uint8]:
+    """The nuclei at double size, with half a pixel between those that touch."""
+    inside, framed = labels > 0, np.pad(labels, 1)
+    right, below, below_right, below_left = (
+        (other == 0) | (other == labels)
+        for other in (framed[1:-1, 2:], framed[2:, 1:-1], framed[2:, 2:], framed[2:, :-2])
+    )
+    doubled = np.empty((2 * labels.shape[0], 2 * labels.shape[1]), np.uint8)
+    doubled[::2, ::2], doubled[::2, 1::2] = inside, inside & right
+    doubled[1::2, ::2], doubled[1::2, 1::2] = (
+        inside & below & below_left,
+        inside & right & below & below_right,
+    )
+    return doubled

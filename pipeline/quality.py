@@ -96,10 +96,14 @@ def is_blurred(rgb: Rgb, um_per_px: float) -> bool:
     return bool(np.std(a - b) < 0.22 * np.std(c - d))
 
 
-def view_problem(view: Floats, survey: Survey) -> Problem | None:
-    """Reads the network's opinion (4, rows, columns) of focus and magnification over the tissue."""
+def view_chances(view: Floats, survey: Survey) -> Floats:
+    """The network's opinion (4, rows, columns) over the tissue: fine, blurred, too small, too large."""
     weight = cv2.resize(survey.tissue.astype(np.float32), view.shape[:0:-1], interpolation=cv2.INTER_AREA)
-    fine, blurred, too_small, too_large = (view * weight).sum(axis=(1, 2)) / weight.sum()
+    return np.asarray((view * weight).sum(axis=(1, 2)) / weight.sum())
+
+
+def view_problem(view: Floats, survey: Survey) -> Problem | None:
+    fine, blurred, too_small, too_large = view_chances(view, survey)
     if fine > 0.3:
         return None
     return Problem.BLURRED if blurred > too_small + too_large else Problem.MAGNIFICATION

@@ -23,6 +23,7 @@ class Doubt(Enum):
     CUT_OFF_CELL = "A cell cut off by the edge might be cancer. Move it into view."
     MISSED_NUCLEI = "A dark area was left without outlines, and may hold nuclei."
     BARREN_AREA = "A large area of tissue has no viable nuclei."
+    POOR_VIEW = "The focus or the magnification is too doubtful for the field to be cleared."
     NO_SCALE = "The scale is not known, so the field cannot be cleared."
 
 
@@ -61,8 +62,7 @@ class Analysis:
 
     @cached_property
     def outlines_px(self) -> list[Floats]:
-        zoom = self.zoom
-        return [outline * zoom for outline in nuclei.outlines(self.labels)]
+        return nuclei.outlines(self.labels, self.zoom)
 
     def mask(self) -> Ints:
         """The labels at the image's own size."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from models.arrays import Ints
-from models.classes import CellClass
+from models.classes import CellClass, specificity
 from models.folds import deal
 from pipeline.datasets import Item
 from pipeline.quality import SCALE_RANGE
@@ -80,7 +80,7 @@ def with_test_split(items: Sequence[Item], known_groups: set[str], seed: int) ->
         return list(items)
     kinds: dict[str, CellClass] = defaultdict(lambda: CellClass.NORMAL)
     for item in items:
-        kinds[item.group] = max(kinds[item.group], item.worst_kind)
+        kinds[item.group] = max(kinds[item.group], item.worst_kind, key=specificity)
     tested: set[str] = set()
     for kind, count in Counter(kinds.values()).items():
         new = sorted(group for group, its in kinds.items() if its is kind and group not in known_groups)

@@ -26,7 +26,8 @@ from pipeline.measurements import WHOLE_IMAGE
 from pipeline.rows import Rows, classes_of, row_digest
 
 _MIN_CELLS_PER_CLASS, _FEW_CELLS = 5, 30
-_MIN_CLUSTER = 3
+_MIN_CLUSTER, _USUAL_CLUSTER = 3, 12
+_CAUTIOUS_SHARE = 0.8  # of held-out normal cells
 _REMEMBERED = 1500  # cells of each class and use
 _MOST_REPEATS = 20
 _MOST_RAW_FEATURES = 32  # FANNC reads more than these through a discriminant
@@ -207,23 +208,32 @@ def _calibrate_clearing(ned: Ned, own: Cells, remembered: Cells, miss_rate: floa
     needed, pooled = cancers_needed(miss_rate), np.vstack(sorts[:2])
     if len(pooled) < needed:
         return -np.inf, needed - len(pooled)
-    return min(
-        clearing_threshold(ned.suspicion(x), miss_rate) for x in (pooled, *sorts) if len(x) >= needed
-    ), 0
+    limits = [clearing_threshold(ned.suspicion(x), miss_rate) for x in (pooled, *sorts) if len(x) >= needed]
+    normals = own.features[(own.uses != Use.TRAINING) & (own.classes == CellClass.NORMAL)]
+    if len(pooled) <= 2 * needed and len(normals):  # the bound rests on one cell, so it is not used in full
+        limits.append(float(np.quantile(ned.suspicion(normals), _CAUTIOUS_SHARE)))
+    return min(limits), 0
 
 
 def _calibrate_cluster(ned: Ned, held_out: Sequence[Examples], base: Model | None) -> int:
-    """The cluster size that best tells held-out cancer fields from the rest; of equals, the base's or
-    the middle.
+    """The cluster size that best tells held-out cancer fields from the rest.
+
+    Of equals it is the base's, or else a high one: a smaller cluster still sends its field to review.
     """
     sizes = np.arange(_MIN_CLUSTER, field_rules.CLUSTER_SIZE + 1)
     errors = np.zeros(len(sizes))
     for image in held_out:
         cancer = ned.judge(image.features).outcomes == Outcome.CANCER
-        called = field_rules.cancer_cluster(image.centres_um, cancer) >= sizes
+        called = field_rules.cancer_cluster(image.centres_um, image.areas, cancer) >= sizes
         errors += called != (image.classes > CellClass.NORMAL).any()
     best = sizes[errors == errors.min()]
-    return int(best[np.abs(best - (base.card.cancer_cluster if base else np.median(best))).argmin()])
+    return int(
+        best[
+            np.abs(
+                best - (base.card.cancer_cluster if base else min(np.quantile(best, 0.9), _USUAL_CLUSTER))
+            ).argmin()
+        ]
+    )
 
 
 def _readers(measured: Cells, seed: int) -> tuple[Reader, ...]:

@@ -1,4 +1,4 @@
-"""Trains the H&E network in four stages: python -m training.tissue
+"""Trains the H&E network in five stages: python -m training.tissue
 
 A finished stage is kept under build/training, and is not run again.
 """
@@ -28,8 +28,8 @@ def pool(name: str) -> list[Sample]:
     return lung_samples("normal") if name == "normal" else lung_samples("adenocarcinoma", "squamous")
 
 
-def batches(shares: dict[str, int], seed: int) -> Batches:
-    return Batches([(pool(name), count) for name, count in shares.items()], seed)
+def batches(shares: dict[str, int], seed: int, *, lone_cells: bool = False) -> Batches:
+    return Batches([(pool(name), count) for name, count in shares.items()], seed, lone_cells)
 
 
 def learn_outlines(network: TissueNetwork) -> None:
@@ -43,16 +43,23 @@ def learn_lung(network: TissueNetwork) -> None:
     fit(network, batches(shares, 1), 11000)
 
 
-def learn_lung_outlines(network: TissueNetwork) -> None:
-    """Left to itself on lung, the outline head finds nuclei in empty air spaces.
-
-    So the first stage's outlines of the lung fields now count too, for less than people's do.
-    """
+def trust_lung_outlines() -> None:
+    """The first stage's outlines of the lung fields now count too, for less than people's do."""
     for name, trust in {"normal": 0.5, "tumour": 0.15}.items():
         for field in pool(name):
             field.outlined = trust
+
+
+def learn_lung_outlines(network: TissueNetwork) -> None:
+    """Left to itself on lung, the outline head finds nuclei in empty air spaces."""
     shares = {"nuclei-nuinsseg": 3, "nuclei-tnbc": 1, "nuclei-consep": 4, "tumour": 6, "normal": 2}
     fit(network, batches(shares, 2), 5000, rate=1.5e-3)
+
+
+def learn_lone_cells(network: TissueNetwork) -> None:
+    """Left to itself, the network clears a single cancer cell for the normal lung around it."""
+    shares = {"nuclei-nuinsseg": 2, "nuclei-tnbc": 1, "nuclei-consep": 4, "tumour": 6, "normal": 4}
+    fit(network, batches(shares, 3, lone_cells=True), 2600, rate=1e-3)
 
 
 def learn_view(network: TissueNetwork, head: ViewHead) -> None:
@@ -79,7 +86,9 @@ def main() -> None:
     for field in pool("tumour") + pool("normal"):
         label_nuclei(network.eval(), field)
     stage("lung", network, lambda: learn_lung(network))
+    trust_lung_outlines()
     stage("lung-outlines", network, lambda: learn_lung_outlines(network))
+    stage("lone-cells", network, lambda: learn_lone_cells(network))
     stage("view", view, lambda: learn_view(network, view))
     export(ShippedTissue(network, view), ShippedTissue.OUTPUTS, 256, NETWORK)
 

@@ -20,6 +20,7 @@ from training.sources import read_rows, rows
 STORED_UM_PER_PX = 0.4
 WORKING_UM_PER_PX = 0.5
 CROP = 192
+_LONE_CELL_WEIGHT = 6
 
 
 class Kind(IntEnum):
@@ -121,7 +122,8 @@ class Batches:
     of bare glass, so that a few tumour cells among normal ones are still learned as tumour.
     """
 
-    def __init__(self, pools: list[tuple[list[Sample], int]], seed: int) -> None:
+    def __init__(self, pools: list[tuple[list[Sample], int]], seed: int, lone_cells: bool = False) -> None:
+        self._lone_cells = lone_cells
         self.pools = [pool for pool, count in pools for _ in range(count)]
         self.rng: Generator = np.random.default_rng(seed)
 
@@ -138,7 +140,14 @@ class Batches:
     def _example(self, sample: Sample) -> tuple[Rgb, Floats]:
         look = self._pick().look if self.rng.random() < 0.7 else sample.look
         density, targets = self._crop(sample, look)
-        if (choice := self.rng.random()) < 0.45:
+        if (
+            self._lone_cells
+            and not sample.growth
+            and self.rng.random() < (0.25 if sample.outlined == 1 else 0.8)
+        ):
+            for _ in range(2):
+                density, targets = self._with_lone_cells(density, targets, look)
+        elif (choice := self.rng.random()) < 0.45:
             if choice < 0.1:
                 patch, patch_targets = np.zeros_like(density), np.zeros_like(targets)
                 patch_targets[..., 4] = sample.outlined
@@ -150,6 +159,20 @@ class Batches:
             targets = np.where(share > 0.5, patch_targets, targets)
             targets[..., 2::2] *= abs(share - 0.5) > 0.45  # nothing is known along the seam
         return augment.photograph(self.rng, density, look.lamp), targets
+
+    def _with_lone_cells(self, density: Floats, targets: Floats, look: Look) -> tuple[Floats, Floats]:
+        """Sets in a few single cells of another image. Benign ones come too, so the seam tells nothing."""
+        patch, patch_targets = self._crop(self._pick(), look)
+        middles = np.argwhere((patch_targets[..., 1] > 0.8) & (patch_targets[..., 3] != Kind.UNKNOWN))
+        discs = np.zeros((CROP, CROP), np.float32)
+        for y, x in self.rng.permutation(middles)[:3].tolist():
+            cv2.circle(discs, (x, y), int(self.rng.integers(12, 24)), 1.0, -1)
+        share = cv2.GaussianBlur(discs, (0, 0), self.rng.uniform(0.7, 2))[..., None]
+        patch_targets[..., 2] *= _LONE_CELL_WEIGHT
+        patch_targets[..., 5] = 0
+        targets = np.where(share > 0.5, patch_targets, targets)
+        targets[..., 2::2] *= abs(share - 0.5) > 0.3
+        return density + (patch - density) * share, targets
 
     def _crop(self, sample: Sample, look: Look) -> tuple[Floats, Floats]:
         zoom = np.exp(self.rng.uniform(*np.log(sample.zooms))) * STORED_UM_PER_PX / WORKING_UM_PER_PX

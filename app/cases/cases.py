@@ -68,7 +68,11 @@ def open_barcode(actor: Actor, barcode: str) -> tuple[int, int]:
         if found := find_barcode(connection, barcode):
             return found
     with actor.changing(BENCH) as change:
-        return find_barcode(change.connection, barcode) or _start(change, one_line(barcode))
+        return find_or_start(change, barcode)
+
+
+def find_or_start(change: Change, barcode: str) -> tuple[int, int]:
+    return find_barcode(change.connection, barcode) or _start(change, one_line(barcode))
 
 
 def find_barcode(connection: sql.Connection, barcode: str) -> tuple[int, int] | None:

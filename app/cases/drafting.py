@@ -10,6 +10,7 @@ from app.cases.fields import read_analysis, read_image, read_origins
 from app.cases.report import FieldLine, Kind, Report, picture_of
 from app.cases.values import TumourFraction
 from models.classes import Verdict
+from pipeline.batch import in_parallel
 
 _PICTURES_BY_DEFAULT = 2
 
@@ -54,7 +55,7 @@ def draft_report(database: Database, case: Case) -> Report:
         patient=case.patient,
         specimen=case.specimen,
         draft=case.draft,
-        fields=tuple(_line(database, field, field.id in pictured) for field in case.fields),
+        fields=tuple(in_parallel(lambda field: _line(database, field, field.id in pictured), case.fields)),
         synthetic=any(origin.synthetic for origin in read_origins(database, case.id).values()),
         note=case.amendment_reason,
     )

@@ -9,7 +9,7 @@ import numpy as np
 import sqlalchemy as sql
 
 from app.cases.accounts import BENCH, Actor, Role
-from app.cases.cases import Field, find_barcode, read_case, require_open, touch
+from app.cases.cases import Case, Field, find_or_start, read_case, require_open, touch
 from app.cases.database import Database
 from app.cases.decisions import Decision
 from app.cases.errors import Conflict, Refused
@@ -147,15 +147,12 @@ def read_origins(database: Database, case_id: int) -> dict[int, Origin]:
         return {field_id: Origin.model_validate_json(origin) for field_id, origin in rows}
 
 
-def move_field(actor: Actor, field_id: int, barcode: str, reason: str) -> None:
-    """Moves a field, with its results and decisions, to the case with that barcode."""
-    if not one_line(reason):
-        raise Refused("Give the reason for moving the field.")
+def move_field(actor: Actor, field_id: int, barcode: str, reason: str) -> Case:
+    """Moves a field, with its results and decisions, to the case with that barcode, or to a new one."""
+    if not one_line(reason) or not one_line(barcode):
+        raise Refused("Give the case to move the field to, and the reason.")
     with actor.changing(BENCH) as change:
-        row, found = change.get(fields, field_id), find_barcode(change.connection, barcode)
-        if not found:
-            raise Refused("No case has that barcode. Start the case first.")
-        case_id, slide_id = found
+        row, (case_id, slide_id) = change.get(fields, field_id), find_or_start(change, barcode)
         if case_id == row.case_id:
             raise Refused("The field is already in that case.")
         source, target = require_open(change, row.case_id), change.get(cases, case_id)
@@ -167,6 +164,7 @@ def move_field(actor: Actor, field_id: int, barcode: str, reason: str) -> None:
         )
         touch(change, row.case_id, action)
         touch(change, case_id, action)
+    return read_case(actor.database, case_id)
 
 
 def decide(actor: Actor, seen: Field, decision: Decision) -> None:

@@ -12,7 +12,7 @@ from models.arrays import Floats, Ints
 from pipeline.images import Rgb, encode_image, resized
 from pipeline.summary import Summary
 
-_PICTURE_PX = 900
+_PICTURE_PX = 800
 
 
 class Kind(StrEnum):

@@ -47,3 +47,8 @@ def worklist(database: Database, text: str = "", status: Status | None = None) -
             )
             for row in rows
         ]
+
+
+def count_cases(database: Database) -> int:
+    with database.reading() as connection:
+        return connection.execute(sql.select(sql.func.count()).select_from(cases)).scalar_one()

@@ -7,6 +7,7 @@ from typing import Any
 
 from app.cli.console import print_table, with_progress
 from models.card import Subject
+from models.classes import Verdict
 from models.errors import InputError
 from models.evaluation import RATE_TITLES, Rate, Trial, error_rates
 from models.mep.classifier import FormulaModel
@@ -41,6 +42,8 @@ def run(source: Path, model_name: str, um_per_px: float | None, *, as_json: bool
     _print_calls(answers)
     print_rates({_ALL: trials} | ({_NEW: unseen} if seen else {}))
     _say_if_flattered(seen)
+    if 2 * sum(answer.verdict is Verdict.UNASSESSABLE for answer in answers) > len(answers):
+        print("\nMost are unassessable: “lcds analyze” says why. Cut-out cells need --model lung-lavage.")
     if others := len(answers) - len(trials):
         print(f"\n{others:,} have labels that are not classes. They are tallied above, but not scored.")
     return None

@@ -25,6 +25,8 @@ def run(accession: str | None, formats: list[str], out: Path) -> None:
         if not found:
             raise InputError("No case has that accession number or barcode.")
         case, others = cases.read_case(database, found[0]), [kind for kind in formats if kind != "dicom"]
+        if not case.fields and not case.status.is_frozen:
+            raise InputError("The case has no fields to export.")
         count = export_dicom(database, case, out, with_progress) if "dicom" in formats else 0
         count += export_case(database, case, out, others, with_progress)
         trail.note(database, None, f"Exported the case as {', '.join(formats)}", case.id)

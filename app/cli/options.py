@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import math
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +11,11 @@ from typer import Argument, Option
 EXPORTS = ("csv", "geojson", "ome-tiff", "png")
 
 
-def _positive(value: float | None) -> float | None:
-    if value is not None and not 0 < value < math.inf:
-        raise typer.BadParameter("it must be a number above zero.")
-    return value
+def _scale(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < (value := float(text.replace(",", "."))) < math.inf:
+            return value
+    raise typer.BadParameter("it must be a number above zero, such as 0.25.")
 
 
 def fraction(value: float) -> float:
@@ -40,7 +42,7 @@ def listed(texts: list[str] | None, allowed: tuple[str, ...]) -> list[str]:
 
 Scale = Annotated[
     float | None,
-    Option(metavar="X", callback=_positive, help="Micrometres per pixel, in place of the files' own."),
+    Option(metavar="X", parser=_scale, help="Micrometres per pixel, in place of the files' own."),
 ]
 ModelName = Annotated[
     str, Option(metavar="NAME|FILE", help="lung-he, lung-he-paper, lung-lavage, or a file.")

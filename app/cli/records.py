@@ -8,6 +8,7 @@ from typing import ParamSpec
 
 from app.cases.backup import back_up, restore
 from app.cases.integrity import check
+from app.cases.worklist import count_cases
 from app.cases.workspace import Workspace
 from app.cli.console import remark
 from models.errors import InputError
@@ -27,10 +28,16 @@ def _failing_with_one(command: Callable[P, int]) -> Callable[P, int]:
     return run
 
 
+def _contents() -> str:
+    """A mistyped workspace is a new, empty one, which should not pass for the real one."""
+    with closing(Workspace.default().open_database()) as database:
+        return f"Cases in the workspace {Workspace.default().folder}: {count_cases(database):,}."
+
+
 @_failing_with_one
 def run_backup(path: Path) -> int:
     problems = back_up(Workspace.default(), path)
-    print(f"Wrote {path}.")
+    print(f"Wrote {path}.", _contents())
     if problems:
         print(*problems, "The records were already damaged, so this backup cannot be restored.", sep="\n")
     return int(bool(problems))
@@ -46,5 +53,5 @@ def run_restore(path: Path) -> int:
 def run_check() -> int:
     with closing(Workspace.default().open_database()) as database:
         problems = check(database)
-    print(*problems or ["The records, images and trail are intact."], sep="\n")
+    print(*problems or ["The records, images and trail are intact."], _contents(), sep="\n")
     return int(bool(problems))

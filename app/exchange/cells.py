@@ -20,7 +20,7 @@ VOTES = tuple(f"level_{level}_vote_{n + 1}" for level in ("one", "two") for n in
 COLUMNS = (
     *("file", "page", "cell", "x_px", "y_px", "verdict", "type", "review_reason", "decision", "suspicion"),
     *FEATURES,
-    *("length_unit", "um_per_px", "scale_assumed", *VOTES, "model"),
+    *("length_unit", "um_per_px", "scale_assumed", *VOTES, "model", "field_decision"),
 )
 _KEYS: dict[int, str] = {kind: kind.key for kind in CellClass} | dict.fromkeys((NOT_ASKED, UNDECIDED), "")
 
@@ -48,6 +48,8 @@ def table_rows(name: str, reviewed: Reviewed, place: Place, first_cell: int) -> 
         (analysis.centres_px + corner).round(1).tolist(),
         analysis.measurements.values.round(3).tolist(),
     )
+    whole = reviewed.decisions.on_field
+    on_field = "" if not whole else "unassessable" if whole.kind is None else whole.kind.key
     votes = np.hstack([cells.level_one, cells.level_two]).tolist()
     for cell, outcome in enumerate(map(Outcome, cells.outcomes.tolist())):
         yield [
@@ -56,7 +58,7 @@ def table_rows(name: str, reviewed: Reviewed, place: Place, first_cell: int) -> 
             outcome.name.lower() if outcome in REVIEW_REASONS else "",
             _KEYS[reviewed.decided[cell]],
             round(float(cells.suspicion[cell]), 2),
-            *(*measured[cell], *scale, *(_KEYS[vote] for vote in votes[cell]), model),
+            *(*measured[cell], *scale, *(_KEYS[vote] for vote in votes[cell]), model, on_field),
         ]
     for number, (point, kind) in enumerate(reviewed.missed.items(), start=first_cell + len(centres)):
         marked = [name, place.page, number, *(corner + point).tolist(), "", "", "", kind.key]
@@ -91,5 +93,6 @@ def _valid_ring(outline: Floats) -> list[list[float]]:
     """An outline that touches itself, which QuPath would refuse, gives way to its convex hull."""
     import shapely
 
-    polygon = shapely.Polygon(outline.astype(float).round(2))
-    return list(shapely.get_coordinates(polygon if polygon.is_valid else polygon.convex_hull).tolist())
+    polygon = shapely.Polygon(np.resize(outline, (max(4, len(outline)), 2)).astype(float).round(2))
+    valid = polygon if polygon.is_valid else shapely.set_precision(polygon.convex_hull.buffer(0.3, 1), 0.01)
+    return list(shapely.get_coordinates(valid).tolist())

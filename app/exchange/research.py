@@ -19,10 +19,13 @@ _COLUMNS = ("file", "label", "group", "um_per_px", "x_px", "y_px")
 
 
 def export_research(database: Database, parent: Path, progress: Progress = quietly) -> Path:
-    """Makes a new folder. Names are random, nothing links them back, and pictures hold only pixels."""
+    """Fills an empty folder, or makes one.
+
+    Names are random, nothing links them back, and pictures hold only pixels.
+    """
     if not (lessons := signed_lessons(database)):
         raise Refused("No signed case has a decision to export.")
-    folder = Names().claim(parent, "research", [""])
+    folder = Names().claim(parent, "research", [""]) if any(parent.glob("*")) else parent
     pseudonyms: dict[str, str] = defaultdict(partial(secrets.token_hex, 6))
     rows: list[tuple[object, ...]] = []
     named = sorted((secrets.token_hex(8), at) for at in range(len(lessons)))  # which also shuffles them

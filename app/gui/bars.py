@@ -10,6 +10,7 @@ from app.cases.fields import NewField
 from app.exchange.names import safe_stem
 from app.files import write_file
 from app.gui.intake import Intake
+from app.gui.live.capture import NOT_CAPTURED
 from app.gui.session import Session
 from app.gui.widgets import VERDICT_COLOURS, Chip, OneLine, button, column, having, label, row, styled
 from models.classes import Verdict
@@ -81,6 +82,11 @@ class Notices(QWidget):
 
     def dismiss(self) -> None:
         self._show_problem("")
+
+    def drop_failed_captures(self) -> None:
+        kept = [line for line in self.problem.text().splitlines() if not line.startswith(NOT_CAPTURED)]
+        self.problem.set("\n".join(kept), _WARNING)
+        self._refresh()
 
     def _show_problem(self, text: str) -> None:
         """Problems add up, so that one bad file does not hide another."""

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from app.cases import accounts
@@ -33,7 +34,6 @@ class GatePage(QWidget):
         }
         for title, box in rows.items():
             self._form.addRow(title, box)
-            box.returnPressed.connect(self._submit)
         self._form.addRow("", self.pathologist)
         card = panel(column(self.title, self.hint, self._form, self.error, row(None, self.go), spacing=12))
         card.setFixedWidth(460)
@@ -69,6 +69,10 @@ class GatePage(QWidget):
         )
         if self.isVisible():
             self.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._submit()
 
     def _submit(self) -> None:
         database, login, password = self._session.database, self.login.text(), self.password.text()

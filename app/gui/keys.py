@@ -1,14 +1,22 @@
-"""Tells a barcode scanner from a person, so that a barcode never fires the one-key shortcuts.
+"""Tells a barcode scanner from a person, so that a barcode never acts as keys.
 
-A scanner is a keyboard that types fast and ends with Enter. So a printable key is held back for a
-moment, and acts as a shortcut only when no burst follows it.
+A scanner is a keyboard that types fast and ends with Enter. So outside a text box a printable key is
+held back for a moment, and reaches a shortcut, a menu or a dialog only when no burst follows it.
 """
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QKeySequenceEdit,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 HOLD_MS = 100
+LOCK = "Ctrl+L"
 _TYPING_GAP_MS = 35  # in a text box, only keys closer than this are a scanner's
 _ENDINGS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
 _MODIFIERS = (Qt.Key.Key_Shift, Qt.Key.Key_AltGr, Qt.Key.Key_CapsLock, Qt.Key.Key_Control, Qt.Key.Key_Alt)
@@ -20,16 +28,17 @@ _INPUT = (QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel)
 
 class Keys(QObject):
     scanned = Signal(str)
+    scanned_into_dialog = Signal(str)  # the text is in one of its boxes, where it may belong
+    lock_wanted = Signal()  # menu shortcuts do not reach through a dialog
     used = Signal()  # any key or click, for the idle lock
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self._window = window
         self.enabled = False
         self.shortcuts: list[tuple[str, QAction]] = []
-        self._held: list[tuple[str, str]] = []  # each key's text and name
+        self._held: list[QKeyEvent] = []
         self._typed, self._typed_at = "", 0
-        self._just_scanned = False
+        self._just_scanned = self._replaying = False
         self._pedal = ""
         self._hold = QTimer(self, singleShot=True, interval=HOLD_MS)
         self._hold.timeout.connect(self._expire)
@@ -42,45 +51,47 @@ class Keys(QObject):
         self._pedal = key
 
     def eventFilter(self, target: QObject, event: QEvent) -> bool:
-        if event.type() not in _INPUT or not isinstance(target, QWidget):
+        if event.type() not in _INPUT or not isinstance(target, QWidget) or self._replaying:
             return False
         self.used.emit()
         if not isinstance(event, QKeyEvent) or event.key() in _MODIFIERS or not self.enabled:
             return False
-        if target is not (target.window().focusWidget() or target.window()) and target is not target.window():
+        if target is not (_receiver() or target):
             return False  # a key that its first receiver passed on
-        if isinstance(target.window().focusWidget(), QLineEdit | QPlainTextEdit | QAbstractSpinBox):
-            return target is target.window().focusWidget() and self._while_typing(target, event)
-        return target.window() is self._window and self._on_key(event)
+        if _name(event) == LOCK:
+            self.lock_wanted.emit()
+            return True
+        if isinstance(target, QLineEdit | QPlainTextEdit | QAbstractSpinBox | QKeySequenceEdit):
+            return self._while_typing(target, event)
+        return self._on_key(event)
 
     def _on_key(self, event: QKeyEvent) -> bool:
-        name = _name(event)
         if event.key() in _ENDINGS and (len(self._held) >= 2 or self._just_scanned):
-            self._scan()
+            self._scan("".join(held.text() for held in self._held))
             return True
-        if _is_character(event) and not event.isAutoRepeat():
-            self._held.append((event.text(), name))
+        presses_a_button = _is_covered() and event.key() == Qt.Key.Key_Space and not self._held
+        if _is_character(event) and not event.isAutoRepeat() and not presses_a_button:
+            self._held.append(QKeyEvent(event.type(), event.key(), event.modifiers(), event.text()))
             self._wait()
             return True
         if len(self._held) > 2:
             return True  # a control character inside a barcode
         self._release()
-        return self._trigger(name, repeated=event.isAutoRepeat()) or _is_character(event)
+        return not _is_covered() and (self._trigger(event) or _is_character(event))
 
     def _while_typing(self, box: QWidget, event: QKeyEvent) -> bool:
         """A scan into a dialog's box stays there, but its Enter does not press the dialog's button."""
-        burst = (
-            self._typed
-            if event.timestamp() - self._typed_at <= _TYPING_GAP_MS and not event.isAutoRepeat()
-            else ""
-        )
+        quick = event.timestamp() - self._typed_at <= _TYPING_GAP_MS and not event.isAutoRepeat()
+        burst = self._typed * quick
         self._typed, self._typed_at = burst + event.text() if _is_character(event) else "", event.timestamp()
         if event.key() not in _ENDINGS or len(burst) < 4:
             return False
-        if box.window() is self._window and isinstance(box, QLineEdit):
+        if _is_covered():
+            self.scanned_into_dialog.emit(burst)
+            return event.key() != Qt.Key.Key_Tab
+        if isinstance(box, QLineEdit):
             box.clear()
-            self._held = [(burst, "")]
-            self._scan()
+        self._scan(burst)
         return True
 
     def _wait(self) -> None:
@@ -90,33 +101,46 @@ class Keys(QObject):
     def _expire(self) -> None:
         self._drain.start()
 
-    def _scan(self) -> None:
-        text, self._held = "".join(text for text, _ in self._held), []
-        self._just_scanned = True  # some scanners end with two Enters
+    def _scan(self, text: str) -> None:
+        self._held, self._just_scanned = [], True  # some scanners end with two Enters
         self._wait()
         if text.strip():
             self.scanned.emit(text)
 
     def _release(self) -> None:
-        self._just_scanned = False
-        if len(self._held) >= 5:  # a scanner set to send no Enter
-            self._scan()
-        held, self._held = self._held, []
-        if len(held) <= 2:
-            for _, name in held:
-                self._trigger(name, repeated=False)
+        held, self._held, self._just_scanned = self._held, [], False
+        if len(held) >= 5:  # a scanner set to send no Enter
+            self._scan("".join(event.text() for event in held))
+        for event in held if len(held) <= 2 else ():
+            if not _is_covered():
+                self._trigger(event)
+            elif receiver := _receiver():
+                self._replaying = True
+                QTimer.singleShot(0, self, self._stop_replaying)  # even if the key opens a dialog that waits
+                QApplication.sendEvent(receiver, event)
+                self._stop_replaying()
 
-    def _trigger(self, name: str, *, repeated: bool) -> bool:
-        name = "Space" if name == self._pedal else name
+    def _stop_replaying(self) -> None:
+        self._replaying = False
+
+    def _trigger(self, event: QKeyEvent) -> bool:
+        name = "Space" if _name(event) == self._pedal else _name(event)
         action = next((action for key, action in self.shortcuts if key == name and action.isEnabled()), None)
-        if (
-            action
-            and self.enabled
-            and (action.autoRepeat() or not repeated)
-            and not QApplication.activeModalWidget()
-        ):
+        if action and self.enabled and (action.autoRepeat() or not event.isAutoRepeat()):
             action.trigger()
         return bool(action)
+
+
+def _receiver() -> QWidget | None:
+    """Not through QWidget.window(), whose result PySide takes for the widget's child and deletes with it."""
+    focus, popup = QApplication.focusWidget(), QApplication.activePopupWidget()
+    if popup and not (focus and popup.isAncestorOf(focus)):
+        return popup
+    return focus or QApplication.activeWindow()
+
+
+def _is_covered() -> bool:
+    return bool(QApplication.activePopupWidget() or QApplication.activeModalWidget())
 
 
 def _is_character(event: QKeyEvent) -> bool:

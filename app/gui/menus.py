@@ -20,6 +20,7 @@ from app.gui.dialogs.draft import DraftReport
 from app.gui.dialogs.exports import ExportCase, ExportResearch
 from app.gui.dialogs.form import Form
 from app.gui.dialogs.issued import IssuedReports
+from app.gui.keys import LOCK
 from app.gui.review.controller import KIND_KEYS
 from app.gui.widgets import row, tool
 from app.gui.window import Window
@@ -107,8 +108,10 @@ def _case(window: Window) -> None:
     add(
         "Move this field…",
         "Ctrl+M",
-        lambda: case_forms.move_field(window, session, bench.field).open() if bench.field else None,
-        lambda: may_edit() and bench.field,
+        _with_case(
+            window, lambda case: case_forms.move_field(window, session, bench.field or case.fields[-1])
+        ),
+        lambda: may_edit() and session.case and session.case.fields,
     )
     add(
         "Analyse all fields again",
@@ -125,7 +128,7 @@ def _case(window: Window) -> None:
     add("History…", "Ctrl+H", history, lambda: session.case)
     add("Close the case", "Ctrl+W", close_case, lambda: session.case)
     window.commands.separate("Case")
-    add("Lock", "Ctrl+L", window.lock)
+    add("Lock", LOCK, window.lock)
     add("Quit", "Ctrl+Q", window.close)
 
 

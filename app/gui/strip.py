@@ -6,8 +6,26 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 
 from app.cases.cases import Case, Field
 from app.gui.widgets import verdict_colour
+from models.classes import CellClass, Verdict
 
 WIDTH = 176
+_DECIDED_BENIGN = "#1f4fd0"
+
+
+def _caption(field: Field) -> tuple[str, QColor]:
+    """The pathologist's decision takes the place of the suggestion."""
+    if not (decision := field.decisions.on_field):
+        summary = field.summary
+        return summary.verdict_title if summary else "Not analysed", verdict_colour(
+            summary.verdict if summary else None
+        )
+    if decision.kind is CellClass.NORMAL:
+        return "Decided benign", QColor(_DECIDED_BENIGN)
+    return (
+        ("Decided cancer", verdict_colour(Verdict.CANCER))
+        if decision.kind
+        else ("Not assessable", verdict_colour(None))
+    )
 
 
 class _Tile(QStyledItemDelegate):
@@ -31,7 +49,7 @@ class _Tile(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawPixmap(area, picture, middle)
-        painter.fillRect(band, verdict_colour(field.summary.verdict if field.summary else None))
+        painter.fillRect(band, _caption(field)[1])
         font = option.font
         font.setPointSizeF(self._strip.font().pointSizeF() * 0.9)
         painter.setFont(font)
@@ -72,9 +90,7 @@ class Strip(QListWidget):
                 self.addItem(QListWidgetItem())
         self.fields = fields
         for place, field in enumerate(fields):
-            self.item(place).setText(
-                f"{field.number}  {field.summary.verdict_title if field.summary else 'Not analysed'}"
-            )
+            self.item(place).setText(f"{field.number}  {_caption(field)[0]}")
         self.setCurrentRow(next((place for place, field in enumerate(fields) if field.id == selected), -1))
         if grew and selected is None:
             self.scrollToBottom()

@@ -21,6 +21,7 @@ from app.gui.dialogs.form import Form
 from app.gui.gate import GatePage
 from app.gui.intake import Intake
 from app.gui.keys import Keys
+from app.gui.scans import Scans
 from app.gui.session import Session
 from app.gui.widgets import column, panel
 from app.gui.worklist import WorklistPage
@@ -69,7 +70,9 @@ class Window(QMainWindow):
         session = self.session
         if application := QApplication.instance():
             application.installEventFilter(self.keys)
-        self.keys.scanned.connect(session.open_barcode)
+        Scans(session, self.keys)
+        self.keys.lock_wanted.connect(self.lock)
+        self.bench.capture.taken.connect(self.notices.drop_failed_captures)
         self.keys.used.connect(self.idle.start)
         self.bench.capture.taken.connect(self.idle.start)
         self.idle.timeout.connect(self.lock)
@@ -118,12 +121,16 @@ class Window(QMainWindow):
             if len(slides) == 1 and not files:
                 self.bench.microscope.use_file(slides[0], None)
                 self.show_microscope()
-            elif slides or not files:
+            elif not files:
                 self.session.problem.emit(
                     "Open whole slides one at a time." if slides else "There are no images there."
                 )
             if files:
-                AddFiles(self, self.session, self.intake, files).open()
+                form = AddFiles(self, self.session, self.intake, files)
+                if slides:
+                    names = ", ".join(slide.name for slide in slides[:5])
+                    form.warn(InputError(f"Whole slides are left out; open each by itself: {names}"))
+                form.open()
 
         self.session.viewing.run(look, found)
 

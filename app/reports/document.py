@@ -13,6 +13,7 @@ from app.overlay import DECIDED_CANCER, PENS, scale_bar, swatch
 from app.qt import qimage
 from app.reports.fonts import report_font
 from models.classes import Outcome, Verdict
+from pipeline.images import decode_image
 from pipeline.summary import NOT_A_DEVICE, VERDICT_TITLES
 from resources import FOLDER
 
@@ -89,7 +90,7 @@ def _html(report: Report, figures: list[_Figure], logo: dict[str, int] | None) -
 
 
 def _with_scale_bar(picture: Picture) -> QImage:
-    image = QImage.fromData(picture.jpeg)
+    image = qimage(decode_image(picture.jpeg))
     label, length = "scale unknown", 0.0
     if picture.width_um:
         bar_um = scale_bar(picture.width_um)

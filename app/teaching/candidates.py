@@ -45,11 +45,7 @@ def teach(
         raise TrainingError(
             "There is nothing to learn from yet: no signed case has a decision on a calibrated field."
         )
-    patients = len({lesson.group for lesson in lessons})
-    source = (
-        f"Pathologists' decisions in this laboratory's signed cases: {len(lessons):,} fields of "
-        f"{patients:,} patients"
-    )
+    source = "Pathologists' decisions in this laboratory's signed cases"
     plan = Plan(
         name, version, base=current, synthetic=any(lesson.synthetic for lesson in lessons), sources=(source,)
     )

@@ -77,8 +77,11 @@ def test_a_model_that_knows_no_small_cell_carcinoma_never_clears_a_sheet_of_it(d
 
 def test_scattered_alarms_make_no_cluster_and_disagreement_leaves_the_type_open():
     centres = np.mgrid[:40, :40].reshape(2, -1).T * 12.0
-    assert field_rules.cancer_cluster(centres, (centres % 96 == 0).all(axis=1)) == 1
-    assert field_rules.cancer_cluster(centres, (centres < 100).all(axis=1)) == field_rules.CLUSTER_SIZE
+    assert field_rules.cancer_cluster(centres, np.full(1600, 40), (centres % 96 == 0).all(axis=1)) == 1
+    assert (
+        field_rules.cancer_cluster(centres, np.full(1600, 40), (centres < 100).all(axis=1))
+        == field_rules.CLUSTER_SIZE
+    )
     assert field_rules.agreed_type(np.bincount([1, 1, 2, 2, 5])) is None
     assert field_rules.agreed_type(np.bincount([1, 2, 2, 2, 2])) is CellClass.SQUAMOUS
 

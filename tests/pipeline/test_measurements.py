@@ -1,11 +1,13 @@
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from skimage.measure import regionprops
 
 from benchmarks.outline_scores import aggregated_jaccard, panoptic_quality
 from pipeline.measurements import FEATURES, measure
-from pipeline.nuclei import enlarged, outlines, separate
+from pipeline.nuclei import enlarged, grow, outlines, separate
 from pipeline.threshold import threshold_nuclei
 
 
@@ -87,3 +89,18 @@ def test_the_outline_scores_on_a_worked_example():
     truth, found = np.array([[1, 1, 1, 1, 0, 2, 2, 0, 0]]), np.array([[7, 7, 7, 0, 0, 0, 0, 0, 3]])
     assert aggregated_jaccard(truth, found) == pytest.approx(3 / 7)
     assert panoptic_quality(truth, found) == pytest.approx(0.75 / 2)
+
+
+@given(st.integers(0, 1000))
+def test_touching_nuclei_each_get_their_own_outline(seed):
+    seeds = np.zeros((60, 80), np.int32)
+    seeds.flat[np.random.default_rng(seed).choice(seeds.size, 30, replace=False)] = np.arange(1, 31)
+    labels = grow(seeds, np.ones(seeds.shape, bool), steps=7)
+    centres, areas = (
+        measure(np.zeros((60, 80, 3), np.uint8), labels, 1).centres_px,
+        np.bincount(labels.ravel())[1:],
+    )
+    for outline, centre, area in zip(outlines(labels), centres, areas, strict=True):
+        if area >= 60:
+            assert np.abs(outline.mean(axis=0) - centre).max() < 2
+            assert 0.7 < cv2.contourArea(outline) / area < 1.1

@@ -46,6 +46,7 @@ class ChooseCamera(Form):
             )
             self.camera.insertItems(0, [f"{camera.name} ({camera.kind})" for camera in found])
             self.camera.setCurrentIndex(0)
+            self.adjustSize()
 
     def submit(self) -> None:
         if (place := self.camera.currentIndex()) < len(self._found):
@@ -96,8 +97,8 @@ class CalibrateScale(_Calibrate):
             "Measure, then Save.\n\nIf you know the scale already, type it instead."
         )
         super().__init__(parent, session, microscope, "Scale", steps, "Save")
-        self.division: QLineEdit = self.line("Smallest division, in µm", "10")
-        self.scale = self.line("Micrometres per pixel")
+        self.scale: QLineEdit = self.line("Micrometres per pixel")
+        self.division = self.line("The micrometer's smallest division, in µm", "10")
         self.measure = self.buttons.addButton("&Measure", QDialogButtonBox.ButtonRole.ActionRole)
         self.measure.clicked.connect(lambda: self.attempt(self._measure))
 

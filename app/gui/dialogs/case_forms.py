@@ -114,7 +114,7 @@ class AddFiles(Form):
         self.accession = (
             None
             if case
-            else self.line("Accession number", f"Images {datetime.now().astimezone():%Y-%m-%d %H:%M:%S}")
+            else self.barcode("Accession number", f"Images {datetime.now().astimezone():%Y-%m-%d %H:%M:%S}")
         )
         last = session.bench.file_um_per_px
         self.scale = self.line(
@@ -159,7 +159,7 @@ def new_case(parent: QWidget, session: Session, accession: str = "") -> Form:
         "Type or scan the accession number on the slide. A known one opens its case.",
         "Start",
     )
-    box = form.line("Accession number", accession)
+    box = form.barcode("Accession number", accession)
 
     def start() -> None:
         if not box.text().strip():
@@ -174,7 +174,7 @@ def new_case(parent: QWidget, session: Session, accession: str = "") -> Form:
 def add_slide(parent: QWidget, session: Session, case: Case) -> Form:
     intro = f"Another slide of {case.title}. Its barcode will open this case."
     form = Form(parent, session, "Add a slide", intro, "Add")
-    box = form.line("Slide barcode")
+    box = form.barcode("Slide barcode")
 
     def add() -> None:
         barcode = box.text()
@@ -191,12 +191,16 @@ def move_field(parent: QWidget, session: Session, field: Field) -> Form:
         parent,
         session,
         "Move a field",
-        f"Field {field.number} goes with its results and decisions. Both cases record the move.",
+        (
+            f"Field {field.number} goes with its results and decisions. Both cases record the move. A "
+            "new number starts a case."
+        ),
         "Move",
     )
-    barcode, reason = form.line("To the case or slide"), form.line("Reason")
+    barcode, reason = form.barcode("To the case or slide"), form.line("Reason")
     form.on_submit = lambda: form.act(
-        partial(fields.move_field, field_id=field.id, barcode=barcode.text(), reason=reason.text())
+        partial(fields.move_field, field_id=field.id, barcode=barcode.text(), reason=reason.text()),
+        lambda case: session.remark.emit(f"The field is now in {case.title}."),
     )
     return form
 

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable
 from datetime import date
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QMargins, QSize, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -28,6 +30,8 @@ Editor = TypeVar("Editor", bound=QWidget)
 
 
 class Form(QDialog):
+    takes_barcode = False
+
     def __init__(
         self, parent: QWidget, session: Session, title: str, intro: str = "", verb: str = "Save"
     ) -> None:
@@ -37,8 +41,9 @@ class Form(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(480)
         self.intro, self.rows, self.error = label(intro, wrap=True), QFormLayout(), Chip(wrap=True)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = QDialogButtonBox()
         self.ok = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(lambda: self.attempt(self.on_submit))
         self.buttons.rejected.connect(self.reject)
         self._columns = row(
@@ -69,6 +74,10 @@ class Form(QDialog):
     def line(self, title: str, text: str = "", hint: str = "") -> QLineEdit:
         return self.add(title, QLineEdit(text, placeholderText=hint, maxLength=MAX_LINE))
 
+    def barcode(self, title: str, text: str = "") -> QLineEdit:
+        self.takes_barcode = True
+        return self.line(title, text)
+
     def secret(self, title: str) -> QLineEdit:
         return self.add(title, QLineEdit(echoMode=QLineEdit.EchoMode.Password))
 
@@ -98,7 +107,17 @@ class Form(QDialog):
             self.session.report(error)
             return
         self.ok.setEnabled(True)
+        self.warn(error)
+
+    def warn(self, error: InputError) -> None:
         self.error.set(str(error), VERDICT_COLOURS[Verdict.CANCER])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Tab goes through the boxes, then to the main button."""
+        super().showEvent(event)
+        others = [button for button in self.buttons.buttons() if button is not self.ok]
+        for earlier, later in pairwise([self.ok, *others]):
+            self.setTabOrder(earlier, later)
 
     def done(self, result: int) -> None:
         self._is_open = False

@@ -17,6 +17,7 @@ from hardware.motion import Thumbnail, same_field, thumbnail
 from pipeline.images import decode_image
 from pipeline.quality import Problem
 
+NOT_CAPTURED = "Nothing was captured"
 _NO_SLIDE = (Problem.BLANK.name.lower(), Problem.UNDEREXPOSED.name.lower(), Problem.NOT_HE.name.lower())
 
 
@@ -52,11 +53,11 @@ class Capture(QObject):
     def capture(self) -> None:
         live, case, last = self._microscope.live, self._session.case, self._last_taken
         if self.obstacle or not live or not case:
-            self._warn(f"Nothing was captured. {self.obstacle}")
+            self._warn(f"{NOT_CAPTURED}. {self.obstacle}")
         elif last and last[0] != case.id and same_field(last[2], live.thumbnail):
             self._last_taken = None
             self._warn(
-                f"Nothing was captured: this is the last field of case {last[1]}. "
+                f"{NOT_CAPTURED}: this is the last field of case {last[1]}. "
                 "Change the slide, or press again if it belongs here."
             )
         else:

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
 
 from app.gui.canvas import Canvas
+from app.gui.legend import Legend
 from app.gui.live.controls import Controls
 from app.gui.live.meters import FocusMeter, HistogramView, SlideMap
 from app.gui.review.viewer import SIDE_PANEL_WIDTH
 from app.gui.widgets import VERDICT_COLOURS, Chip, OneLine, column, having, label, panel, row
-from app.overlay import PENS
 from hardware.virtual import Stage
 from models.classes import Outcome
 from pipeline.summary import Summary
@@ -21,7 +21,10 @@ class LiveView(QWidget):
         self.objective = having(
             QComboBox(), toolTip="The objective in use ([ and ])", accessibleName="Objective"
         )
-        self.camera_name, self.counts = label(bold=True, wrap=True), label(scale=0.9, wrap=True)
+        self.camera_name, self.counts = (
+            label(bold=True, wrap=True),
+            Legend(list(Outcome)[:-1], in_a_row=False),
+        )
         self.focus, self.histogram, self.controls = FocusMeter(), HistogramView(), Controls()
         self.limits = label(scale=0.85, wrap=True)
         self.map: SlideMap | None = None
@@ -59,7 +62,4 @@ class LiveView(QWidget):
     def show_summary(self, summary: Summary | None) -> None:
         self.verdict.set(*(summary.headline, VERDICT_COLOURS[summary.verdict]) if summary else ("", ""))
         self.reason.setText(summary.reason or "" if summary else "")
-        counts = summary.counts if summary and any(summary.counts.values()) else {}
-        self.counts.setText(
-            "\n".join(f"{PENS[o].title}: {n:,}" for o, n in counts.items() if o is not Outcome.UNASSESSABLE)
-        )
+        self.counts.show_counts(summary.counts if summary else {})

@@ -9,6 +9,7 @@ from app.cases.library import Choice
 from models.card import Card, Method, Subject
 from models.model_file import Model
 from pipeline.catalog import DEFAULTS, PRACTICE, load_model, shipped_names
+from pipeline.field_rules import CLUSTER_SIZE
 from pipeline.measurements import TITLES
 
 
@@ -56,7 +57,7 @@ def card_rows(card: Card) -> list[tuple[str, str]]:
         "Level one": "Clears nothing"
         if card.cancers_short
         else f"Calibrated to clear at most {card.miss_rate:.1%} of cancer cells like its held-out ones",
-        "A cancer field": f"Has {card.cancer_cluster} or more cancer cells among 20 neighbours"
+        "A cancer field": f"Has {card.cancer_cluster} or more cancer cells among {CLUSTER_SIZE} neighbours"
         * (recipe.subject is Subject.FIELDS),
         "Second reader": reader.formula.text(TITLES) if reader else "None",
         "Limits": " ".join([*card.limits, "It has had no clinical validation."]),

@@ -73,9 +73,9 @@ class ContestView(QWidget):
         contest = pictured.contest
         titles = f"In use: {contest.models[0].card.title}", f"Candidate: {contest.models[1].card.title}"
         self.intro.setText(
-            f"{len(contest.answers[0]):,} fields or cells of {contest.groups:,} patients or groups "
-            "that neither model "
-            "learned from. Brackets hold the count and the 95% interval. The curve lowers or "
+            f"Examples: {len(contest.answers[0]):,}. Patients: {contest.groups:,}. Neither model "
+            "learned from them. "
+            "Brackets hold the count and the 95% interval. The curve lowers or "
             "raises the limit of "
             "suspicion; its dot is the model as it stands."
         )

@@ -124,12 +124,19 @@ class Review(QObject):
     def accept_field(self) -> None:
         """A field that needs review has no suggestion, so its decision is always an explicit one."""
         analysis = self.reviewed.analysis if self.reviewed else None
-        if not analysis or analysis.verdict is Verdict.REVIEW:
+        if self.reviewed and self.reviewed.decisions.on_field:
+            self._session.remark.emit("This field is already decided. Press F to change that.")
+        elif not analysis or analysis.verdict is Verdict.REVIEW or self._contradicted(analysis.verdict):
             self.ask_field()
         elif analysis.verdict is Verdict.CANCER:
             self.decide_field(analysis.cancer_type or CellClass.CANCER)
         else:
             self.decide_field(CellClass.NORMAL if analysis.verdict is Verdict.NORMAL else None)
+
+    def _contradicted(self, suggestion: Verdict) -> bool:
+        return suggestion is not Verdict.CANCER and bool(
+            self.reviewed and self.reviewed.decisions.finds_cancer
+        )
 
     def ask_field(self) -> None:
         canvas = self._viewer.canvas

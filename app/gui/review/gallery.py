@@ -23,8 +23,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.gui.legend import Legend
 from app.gui.review.shown import Shown
-from app.gui.widgets import VERDICT_COLOURS, column, having, label
+from app.gui.widgets import VERDICT_COLOURS, column, having
 from app.overlay import PENS, outlined
 from app.qt import qimage
 from models.classes import Outcome
@@ -100,7 +101,7 @@ class Group(QWidget):
             "font-weight: 600; border: 0; border-radius: 4px; padding: 3px"
         )
         self.header.toggled.connect(self._arrange)
-        self.reasons = label(scale=0.9)
+        self.reasons = Legend(outcomes, in_a_row=True)
         self._model, self.view = _Cells(self), QListView(uniformItemSizes=True)
         self.view.setFlow(QListView.Flow.LeftToRight)
         self.view.setWrapping(True)
@@ -127,10 +128,9 @@ class Group(QWidget):
             self._model.endResetModel()
         self.view.viewport().update()
         self.header.setText(f"{self._title}: {len(cells):,}" if analysis else self._title)
-        apart = (
-            [f"{PENS[o].title} {analysis.count(o):,}" for o in self.outcomes] if analysis and cells else []
+        self.reasons.show_counts(
+            {outcome: analysis.count(outcome) for outcome in self.outcomes} if analysis else {}
         )
-        self.reasons.setText("  ·  ".join(apart) if len(apart) > 1 else "")
         self._arrange()
 
     def select(self, cells: list[int]) -> None:
@@ -148,7 +148,7 @@ class Group(QWidget):
     def _arrange(self) -> None:
         is_open = self.header.isChecked() and bool(self._model.cells)
         self.header.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
-        self.reasons.setHidden(not self.reasons.text())
+        self.reasons.setHidden(len(self.outcomes) < 2 or not self._model.cells)
         self.view.setHidden(not is_open)
         self.setSizePolicy(
             QSizePolicy.Policy.Preferred,

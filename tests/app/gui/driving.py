@@ -23,8 +23,10 @@ class Person:
             self.qtbot.wait(40)
 
     def target(self):
-        top = QApplication.activePopupWidget() or QApplication.activeModalWidget() or self.window
-        return top.focusWidget() or top
+        if not QApplication.activeWindow():  # as a window manager would, once a dialog has closed
+            (self.dialog() or self.window).activateWindow()
+            self.until(QApplication.activeWindow)
+        return QApplication.activePopupWidget() or QApplication.focusWidget() or QApplication.activeWindow()
 
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         QTest.keyClick(self.target(), key, modifier)

@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
@@ -107,10 +108,14 @@ def test_every_page_and_dialog_fits_a_small_screen(person, lab):
     assert not QApplication.activeModalWidget()
 
 
-def test_enter_submits_a_form(person):
+@pytest.mark.parametrize("tab_first", [False, True])
+def test_enter_submits_a_form(person, tab_first):
     person.scan("S-01")
     person.command("Details")
     person.dialog().identifier.setText("P-1")
     person.dialog().name.setText("Test patient")
+    if tab_first:
+        person.dialog().received.setFocus()
+        person.press(Key.Key_Tab)
     person.press(Key.Key_Return)
     assert person.session.case.patient.name == "Test patient"

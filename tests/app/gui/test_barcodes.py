@@ -1,6 +1,7 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from models.classes import CellClass
 
@@ -44,3 +45,61 @@ def test_a_foot_pedal_may_send_any_key(person):
     person.look_at(400, 300)
     person.press(Qt.Key.Key_F9)
     assert len(person.session.case.fields) == 1
+
+
+@pytest.fixture
+def reviewing(person, lab):
+    case = lab.case("S-01", [CellClass.SQUAMOUS])
+    person.session.open_case(case.id)
+    person.settle()
+    person.bench.show_field(case.fields[0].id)
+    person.settle()
+    return case
+
+
+def test_a_scan_over_the_decision_menu_decides_nothing_but_a_key_does(person, lab, reviewing):
+    person.press(Qt.Key.Key_F)
+    person.scan("N27-004")
+    assert person.session.case.accession == "N27-004"
+    assert not lab.read(reviewing).fields[0].decisions.standing
+    person.scan("S-01")
+    person.bench.show_field(reviewing.fields[0].id)
+    person.settle()
+    person.press(Qt.Key.Key_F)
+    person.press(Qt.Key.Key_N)
+    assert lab.read(reviewing).fields[0].decisions.on_field.kind is CellClass.NORMAL
+    assert person.bench.strip.item(0).text() == "1  Decided benign"
+    person.press(Qt.Key.Key_Return, Qt.KeyboardModifier.ShiftModifier)
+    assert lab.read(reviewing).fields[0].decisions.on_field.kind is CellClass.NORMAL
+
+
+@pytest.mark.parametrize("dialog", ["History", "Report", "Details"])
+def test_a_scan_over_a_dialog_changes_nothing_and_opens_its_case_afterwards(person, lab, reviewing, dialog):
+    lab.case("N27-004")
+    person.command(dialog)
+    person.scan("N27-004")
+    assert "was scanned" in person.dialog().error.text()
+    person.press(Qt.Key.Key_Escape)
+    person.until(lambda: person.session.case and person.session.case.accession == "N27-004")
+    assert (lab.read(reviewing).draft, lab.read(reviewing).patient) == (reviewing.draft, reviewing.patient)
+
+
+def test_the_lock_key_works_through_a_dialog(person, reviewing):
+    person.command("Report")
+    person.press(Qt.Key.Key_L, Qt.KeyboardModifier.ControlModifier)
+    assert person.session.locked
+    assert not person.dialog()
+
+
+def test_a_path_can_be_typed_into_a_file_dialog(person, tmp_path):
+    def type_a_path():
+        QTest.keyClicks(QApplication.focusWidget(), str(tmp_path), delay=1)
+        QTest.qWait(60)
+        QTest.keyClick(person.target(), Qt.Key.Key_Return)
+        if QApplication.activeModalWidget():
+            QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+
+    QTimer.singleShot(300, type_a_path)
+    assert QFileDialog.getExistingDirectory(
+        person.window, options=QFileDialog.Option.DontUseNativeDialog
+    ) == str(tmp_path)

@@ -41,7 +41,7 @@ def test_all_five_classes_from_teaching_to_report(person, lab):
     page.teach.click()
     person.submit(person.dialog())
     assert page.model.card.title == "own 1"
-    assert "of 5 patients" in page.contest.intro.text()
+    assert "Patients: 5." in page.contest.intro.text()
     assert person.session.model.card.title != "own 1"
     give_reason(person, page.use)
     assert person.session.model.card.title == "own 1"

@@ -1,15 +1,18 @@
-"""Prints the seconds that HistomicsTK takes for each image named. It runs in the peers' environment."""
+"""Prints the peers' mean seconds for the images named, after µm per pixel. It runs in their environment."""
 
+import json
 import sys
 import time
 import warnings
 
 import numpy as np
+import torch
 from histomicstk.features import compute_nuclei_features
 from histomicstk.preprocessing.color_deconvolution import color_deconvolution
 from histomicstk.preprocessing.color_normalization import reinhard
 from histomicstk.segmentation.label import area_open
 from histomicstk.segmentation.nuclear import detect_nuclei_kofahi
+from instanseg.utils.models.InstanSeg_UNet import InstanSeg_UNet
 from PIL import Image
 from scipy.ndimage import binary_fill_holes
 
@@ -18,7 +21,7 @@ LAB_MEAN, LAB_DEVIATION = [8.63234435, -0.11501964, 0.03868433], [0.57506023, 0.
 STAINS = np.array([[0.65, 0.70, 0.29], [0.07, 0.99, 0.11], [0, 0, 0]]).T
 
 
-def seconds(file: str) -> float:
+def histomics_seconds(file: str) -> float:
     rgb = np.asarray(Image.open(file).convert("RGB"))
     started = time.perf_counter()
     haematoxylin = color_deconvolution(reinhard(rgb, LAB_MEAN, LAB_DEVIATION), STAINS).Stains[..., 0]
@@ -33,7 +36,19 @@ def seconds(file: str) -> float:
     return time.perf_counter() - started
 
 
+@torch.inference_mode()
+def instanseg_seconds(file: str) -> float:
+    """Its default network alone, with random weights, at its usual 0.5 µm per pixel."""
+    width, height = (round(side * float(sys.argv[1]) / 0.5 / 8) * 8 for side in Image.open(file).size)
+    network, picture = InstanSeg_UNet(3, [[2, 2, 1]]).eval(), torch.rand(1, 3, height, width)
+    started = time.perf_counter()
+    network(picture)
+    return time.perf_counter() - started
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    seconds(sys.argv[1])  # warms up
-    print(*map(seconds, sys.argv[1:]))
+    files, means = sys.argv[2:], {}
+    for name, seconds in {"HistomicsTK": histomics_seconds, "InstanSeg's network": instanseg_seconds}.items():
+        means[name] = np.mean([seconds(file) for file in files[:1] + files][1:])  # the first warms up
+    print(json.dumps(means))

@@ -1,0 +1,29 @@
+"""The key to the outlines, with how many cells have each."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QLabel, QWidget
+
+from app.gui.widgets import column, label, row
+from app.overlay import PENS, swatch
+from app.qt import qimage
+from models.classes import Outcome
+
+_SIDE = 16
+
+
+class Legend(QWidget):
+    def __init__(self, outcomes: Sequence[Outcome], *, in_a_row: bool) -> None:
+        super().__init__()
+        self._counts = {outcome: label(scale=0.85) for outcome in outcomes}
+        entries = []
+        for outcome, count in self._counts.items():
+            picture = QPixmap.fromImage(qimage(swatch(outcome, 3 * _SIDE)))
+            picture.setDevicePixelRatio(3)
+            entries.append(row(QLabel(pixmap=picture), count, None, spacing=3))
+        self.setLayout((row if in_a_row else column)(*entries, spacing=2))
+
+    def show_counts(self, counts: Mapping[Outcome, int]) -> None:
+        for outcome, count in self._counts.items():
+            count.setText(f"{PENS[outcome].title} {counts.get(outcome, 0):,}")
