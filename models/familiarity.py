@@ -9,7 +9,7 @@ from models.arrays import Bools, Floats, Ints
 
 _PROTOTYPES_PER_CLASS = 24
 _EXAMPLES_PER_PROTOTYPE = 20
-_FAMILIAR_SHARE = 0.998
+_FAMILIAR_SHARE = 0.999
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ from pipeline.rows import Rows, classes_of, row_digest
 _MIN_CELLS_PER_CLASS, _FEW_CELLS = 5, 30
 _MIN_CLUSTER, _USUAL_CLUSTER = 3, 12
 _CAUTIOUS_SHARE = 0.8  # of held-out normal cells
+_CAUTIOUS_LOG_ODDS = -2.0
 _REMEMBERED = 1500  # cells of each class and use
 _MOST_REPEATS = 20
 _MOST_RAW_FEATURES = 32  # FANNC reads more than these through a discriminant
@@ -212,6 +213,8 @@ def _calibrate_clearing(ned: Ned, own: Cells, remembered: Cells, miss_rate: floa
     normals = own.features[(own.uses != Use.TRAINING) & (own.classes == CellClass.NORMAL)]
     if len(pooled) <= 2 * needed and len(normals):  # the bound rests on one cell, so it is not used in full
         limits.append(float(np.quantile(ned.suspicion(normals), _CAUTIOUS_SHARE)))
+    if max(map(len, sorts[::2])) < needed:  # cells labelled by their field were picked for looking malignant
+        limits.append(_CAUTIOUS_LOG_ODDS)
     return min(limits), 0
 
 

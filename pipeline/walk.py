@@ -23,12 +23,12 @@ _BARE_GLASS = 14  # the most that its grey levels vary at a glance
 
 @dataclass(frozen=True)
 class Place:
-    page: int = 1
+    page: int = 0  # 0 on a slide
     x_px: int = 0
     y_px: int = 0
 
     def __str__(self) -> str:
-        return f"page {self.page}" if self.page > 1 else f"x {self.x_px}, y {self.y_px}"
+        return f"page {self.page}" if self.page else f"x {self.x_px}, y {self.y_px}"
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _tissue_of(slide: "WholeSlide", um_per_px: float | None) -> Iterator[Part]:
         for left, right in columns:
             is_last_chance = not found and (bottom, right) == slide.shape[:2]
             if is_last_chance or not _is_bare(slide[top:bottom:step, left:right:step]):
-                found, place = True, Place(1, left, top) if len(rows) * len(columns) > 1 else None
+                found, place = True, Place(0, left, top) if len(rows) * len(columns) > 1 else None
                 yield Part(partial(slide.__getitem__, np.s_[top:bottom, left:right]), um_per_px, place)
 
 

@@ -53,7 +53,7 @@ def table_rows(name: str, reviewed: Reviewed, place: Place, first_cell: int) -> 
     votes = np.hstack([cells.level_one, cells.level_two]).tolist()
     for cell, outcome in enumerate(map(Outcome, cells.outcomes.tolist())):
         yield [
-            *(name, place.page, first_cell + cell, *centres[cell], outcome.verdict.value),
+            *(name, place.page or 1, first_cell + cell, *centres[cell], outcome.verdict.value),
             _type_of(outcome, cells.types[cell]),
             outcome.name.lower() if outcome in REVIEW_REASONS else "",
             _KEYS[reviewed.decided[cell]],
@@ -61,7 +61,7 @@ def table_rows(name: str, reviewed: Reviewed, place: Place, first_cell: int) -> 
             *(*measured[cell], *scale, *(_KEYS[vote] for vote in votes[cell]), model, on_field),
         ]
     for number, (point, kind) in enumerate(reviewed.missed.items(), start=first_cell + len(centres)):
-        marked = [name, place.page, number, *(corner + point).tolist(), "", "", "", kind.key]
+        marked = [name, place.page or 1, number, *(corner + point).tolist(), "", "", "", kind.key]
         yield marked + [""] * (len(COLUMNS) - len(marked))
 
 

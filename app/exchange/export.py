@@ -60,7 +60,7 @@ class Export:
 
     def add_pictures(self, rgb: Rgb, reviewed: Reviewed, place: Place | None) -> None:
         kinds, stem = [kind for kind in self._formats if kind in _PICTURES], self._stem
-        if place:
+        if place and place.page != 1:
             name = f"{stem.name}_{safe_stem(str(place).replace(' ', ''))}"
             stem = self._names.claim(stem.parent, name, [SUFFIXES[kind] for kind in kinds])
         for kind in kinds:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
+    QFileDialog,
     QKeySequenceEdit,
     QLineEdit,
     QPlainTextEdit,
@@ -61,6 +62,8 @@ class Keys(QObject):
         if _name(event) == LOCK:
             self.lock_wanted.emit()
             return True
+        if isinstance(QApplication.activeModalWidget(), QFileDialog):
+            return False  # its list of completions takes the keys of a typed path
         if isinstance(target, QLineEdit | QPlainTextEdit | QAbstractSpinBox | QKeySequenceEdit):
             return self._while_typing(target, event)
         return self._on_key(event)

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from PySide6.QtCore import QLoggingCategory
 from PySide6.QtGui import QFont, QFontDatabase, QTextLayout
 
 from resources import FOLDER
@@ -9,6 +10,7 @@ from resources import FOLDER
 
 @cache
 def _family() -> str:
+    QLoggingCategory.setFilterRules("qt.text.font.db=false")  # a missing script is reported in words
     ids = [QFontDatabase.addApplicationFont(str(file)) for file in sorted((FOLDER / "fonts").glob("*.ttf"))]
     return QFontDatabase.applicationFontFamilies(ids[0])[0]
 

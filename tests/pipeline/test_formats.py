@@ -219,7 +219,7 @@ def test_a_slide_is_walked_over_its_tissue_only(pyramid, practice):
     )
     tally = tallied(path, practice)
     assert (tally.summary.type, tally.fields.total()) == (CellClass.SQUAMOUS.key, 2)
-    assert vars(tally.most_suspicious[0].place) == {"page": 1, "x_px": 2560, "y_px": 960}
+    assert vars(tally.most_suspicious[0].place) == {"page": 0, "x_px": 2560, "y_px": 960}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="It limits a process's memory.")

@@ -93,11 +93,11 @@ def test_the_lock_key_works_through_a_dialog(person, reviewing):
 
 def test_a_path_can_be_typed_into_a_file_dialog(person, tmp_path):
     def type_a_path():
-        QTest.keyClicks(QApplication.focusWidget(), str(tmp_path), delay=1)
-        QTest.qWait(60)
-        QTest.keyClick(person.target(), Qt.Key.Key_Return)
-        if QApplication.activeModalWidget():
-            QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+        for character in str(tmp_path):
+            QTest.keyClicks(person.target(), character, delay=10)
+        while QApplication.activePopupWidget():
+            QApplication.activePopupWidget().close()
+        QApplication.activeModalWidget().accept()
 
     QTimer.singleShot(300, type_a_path)
     assert QFileDialog.getExistingDirectory(
