@@ -20,7 +20,6 @@ HE = "H&E"
 _FIELD_UM_PER_PX = WORKING_UM_PER_PX[Subject.FIELDS]
 _MIN_NUCLEI = 3
 _FINE_VIEW = 0.6
-_MAX_BARREN_SHARE = 0.35
 
 
 def analyse(rgb: Rgb, model: Model, um_per_px: float | None) -> Analysis:
@@ -101,10 +100,7 @@ def _judge_field(working: Rgb, model: Model) -> _Finding:
     if cluster >= model.card.cancer_cluster:
         return _Finding(found, cells, Verdict.CANCER)
     assessed = np.count_nonzero(cells.outcomes != Outcome.UNASSESSABLE)
-    if (
-        assessed < _MIN_NUCLEI
-        or field_rules.barren_um2(survey, centres_um) > _MAX_BARREN_SHARE * survey.tissue_um2
-    ):
+    if assessed < _MIN_NUCLEI or field_rules.is_lifeless(survey, found.labels, centres_um, _FIELD_UM_PER_PX):
         cells = _with_outcome(cells, cleared, Outcome.UNASSESSABLE)
         return _Finding(found, cells, Verdict.UNASSESSABLE, Problem.NO_VIABLE_NUCLEI)
     if (cells.outcomes == Outcome.CANCER).any():

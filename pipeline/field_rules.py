@@ -17,6 +17,7 @@ _SMALL_UM2, _SHEET_COVER = 100.0, 0.38
 _SHEET_REACH_UM, _SHEET_UM_PER_PX = 10.0, 1.5
 _MISSED_RADIUS_UM, _MISSED_UM2 = 3.0, 80.0
 _BARREN_REACH_UM, _BARREN_UM2 = 30.0, 4000.0
+_MOST_BARREN_SHARE, _LEAST_NUCLEAR_SHARE = 0.35, 0.012
 
 
 def cancer_cluster(centres_um: Floats, areas: Floats, cancer: Bools) -> int:
@@ -69,6 +70,15 @@ def barren_um2(survey: Survey, centres_um: Floats) -> float:
     empty[rows, columns] = 0
     far = cv2.distanceTransform(empty, cv2.DIST_L2, 3) * survey.um_per_px > _BARREN_REACH_UM
     return np.count_nonzero(far & survey.tissue) * survey.um_per_px**2
+
+
+def is_lifeless(survey: Survey, labels: Ints, centres_um: Floats, um_per_px: float) -> bool:
+    """Necrosis has wide areas with no nuclei, or only their dust."""
+    nuclear_um2, tissue_um2 = int(np.count_nonzero(labels)) * um_per_px**2, survey.tissue_um2
+    return (
+        nuclear_um2 < _LEAST_NUCLEAR_SHARE * tissue_um2
+        or barren_um2(survey, centres_um) > _MOST_BARREN_SHARE * tissue_um2
+    )
 
 
 def has_barren_area(survey: Survey, centres_um: Floats) -> bool:

@@ -4,6 +4,7 @@ A finished stage is kept under build/training, and is not run again.
 """
 
 from collections.abc import Callable
+from copy import deepcopy
 from functools import cache
 
 import cv2
@@ -57,9 +58,16 @@ def learn_lung_outlines(network: TissueNetwork) -> None:
 
 
 def learn_lone_cells(network: TissueNetwork) -> None:
-    """Left to itself, the network clears a single cancer cell for the normal lung around it."""
+    """Left to itself, the network clears a single cancer cell for the normal lung around it.
+
+    Learned in full, this makes it doubt half of all normal fields, so the weights move only part of the way.
+    """
+    before = deepcopy(network.state_dict())
     shares = {"nuclei-nuinsseg": 2, "nuclei-tnbc": 1, "nuclei-consep": 4, "tumour": 6, "normal": 4}
     fit(network, batches(shares, 3, lone_cells=True), 2600, rate=1e-3)
+    for name, weights in network.state_dict().items():
+        if weights.is_floating_point():
+            weights.copy_(before[name].lerp(weights, 0.3))
 
 
 def learn_view(network: TissueNetwork, head: ViewHead) -> None:
