@@ -35,8 +35,11 @@ def session(network: bytes) -> Any:
     """An ONNX Runtime session, which any thread may run."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
     import onnxruntime
+    from threadpoolctl import threadpool_limits
 
     onnxruntime.disable_telemetry_events()
+    # After any product of matrices BLAS's threads spin on, and would halve the network's speed.
+    threadpool_limits(1, "blas")
     options = onnxruntime.SessionOptions()
     # Idle threads must sleep, or they take a core from the window and the camera.
     options.add_session_config_entry("session.force_spinning_stop", "1")
