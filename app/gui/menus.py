@@ -22,7 +22,7 @@ from app.gui.dialogs.form import Form
 from app.gui.dialogs.issued import IssuedReports
 from app.gui.keys import LOCK
 from app.gui.review.controller import KIND_KEYS
-from app.gui.widgets import row, tool
+from app.gui.widgets import row, styled, tool
 from app.gui.window import Window
 
 T = TypeVar("T")
@@ -227,8 +227,7 @@ def _microscope(window: Window) -> None:
     )
     verdicts: QAction = add("Live verdicts", "L", set_verdicts, live, checked=True)
     capture.changed.connect(lambda: auto.setChecked(bool(capture.auto)))
-    big = tool(take, "  Capture (Space)  ")
-    big.setStyleSheet("font-weight: 700")
+    big = styled(tool(take, "  Capture (Space)  "), bold=True)
     bench.live_view.tools.addLayout(row(tool(verdicts), tool(auto), big, spacing=2))
     add("Next objective", "]", partial(turn_turret, 1), real)
     add("Previous objective", "[", partial(turn_turret, -1), real)
@@ -284,7 +283,7 @@ def _review(window: Window) -> None:
     for line in ([accept, kinds[0], kinds[5], tool(undo)], kinds[1:5]):
         for widget in line:
             widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            widget.setStyleSheet(f"font-size: {widget.font().pointSizeF() * 0.85:.1f}pt")
+            styled(widget, scale=0.85)
         viewer.decide_cells.addLayout(row(*line, spacing=2))
 
 

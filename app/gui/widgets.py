@@ -23,6 +23,7 @@ from models.classes import Verdict
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Object = TypeVar("Object", bound=QObject)
+Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is stretch
 
 # Each carries white text, in a light theme or a dark one.
@@ -50,7 +51,7 @@ def label(
     return styled(widget, scale=scale, bold=bold, quiet=quiet)
 
 
-def styled(widget: QLabel, *, scale: float = 1.0, bold: bool = False, quiet: bool = False) -> QLabel:
+def styled(widget: Widget, *, scale: float = 1.0, bold: bool = False, quiet: bool = False) -> Widget:
     font = widget.font()
     font.setPointSizeF(font.pointSizeF() * scale)
     font.setBold(bold)

@@ -96,3 +96,17 @@ def test_a_second_reader_only_ever_sends_cells_to_review(person, lab, drawn, ana
     person.press(Qt.Key.Key_PageDown)
     person.press(Qt.Key.Key_Right)
     assert "Second reader doubts it" in person.viewer.card.measures.text()
+
+
+def test_the_gallery_shows_the_candidates_mistakes(person, lab):
+    sign_cases(lab, [2, 3, 4], patients=1)
+    person.command("Models")
+    page = person.window.models
+    page.list.setCurrentRow([entry.card.name for entry in page.entries].index("lung-he"))
+    person.settle()
+    page.compare.click()
+    person.settle()
+    wrong = {
+        page.contest.mistakes.item(at).text().splitlines()[0] for at in range(page.contest.mistakes.count())
+    }
+    assert wrong >= {"small cell", "large cell"}
