@@ -57,7 +57,7 @@ class VirtualCamera:
         self._due = max(self._due + _FRAME_INTERVAL_S, now)
         if not self._last or self._last[0] != self._stage.corner:
             self._last = self._stage.corner, self._stage.view()
-        return Picture(self._last[1], now)
+        return Picture(self._last[1].copy(), now)
 
     def controls(self) -> list[Control]:
         return []
