@@ -118,6 +118,10 @@ class Microscope(QObject):
     def use_ruler(self, wanted: bool) -> None:
         self._view.canvas.set_tool(Tool.RULER if wanted else Tool.STAGE if self.stage else Tool.PAN)
 
+    @property
+    def objective(self) -> str:
+        return "virtual" if self.stage else self._session.bench.objective
+
     def calibration_for(self, frame: Frame) -> Calibration:
         if self.stage:
             return Calibration(um_per_px=self._stage_scale)
@@ -151,7 +155,7 @@ class Microscope(QObject):
     def _poll(self) -> None:
         if not (feed := self.feed) or not self._view.isVisible():
             return
-        state, bench = feed.state, self._session.bench
+        state = feed.state
         self._view.controls.show_controls(state.controls)
         if not (frame := state.frame):
             waiting = (
@@ -167,10 +171,10 @@ class Microscope(QObject):
             if not live or (live.frame, live.calibration, live.objective) != (
                 frame,
                 calibration,
-                bench.objective,
+                self.objective,
             ):
                 metered = frame.received - self._metered_at > _METERS_EVERY_S
-                correct = partial(LiveFrame.of, frame, calibration, bench.objective, live)
+                correct = partial(LiveFrame.of, frame, calibration, self.objective, live)
                 self._frames.run(partial(_prepare, feed, correct, self._verdicts, metered), self._show)
             else:
                 self._judge(live)
@@ -248,8 +252,8 @@ class Microscope(QObject):
     def _show_bench(self) -> None:
         view, bench, model = self._view, self._session.bench, self._session.model
         view.objective.clear()
-        view.objective.addItems([bench.objective] if self.stage else bench.objectives)
-        view.objective.setCurrentText(bench.objective)
+        view.objective.addItems([self.objective] if self.stage else bench.objectives)
+        view.objective.setCurrentText(self.objective)
         scale = self.live.calibration.um_per_px if self.live else None
         view.scale.set(
             f"{scale:.3g} µm/px" if scale else "Not calibrated" if self.live else "",

@@ -21,7 +21,7 @@ def test_capture_needs_a_case_and_loses_nothing_of_the_frame(person, drawn):
     assert np.array_equal(image.rgb, drawn[CellClass.SQUAMOUS].rgb)
     assert (image.origin.camera_id, image.origin.objective, image.origin.um_per_px) == (
         "virtual:slide",
-        "40x",
+        "virtual",
         0.4,
     )
 
@@ -125,6 +125,7 @@ def test_calibration_is_per_objective_and_the_uncorrected_frame_is_kept(person, 
     raw = show("tissue.png", drawn[2].rgb)
     person.press(Key.Key_Space)
     image = read_image(person.session.database, person.session.case.fields[0].id)
+    assert image.origin.objective == "40x"
     assert image.origin.um_per_px == pytest.approx(0.4, rel=0.01)
     assert np.abs(image.rgb.astype(int) - drawn[2].rgb).max() <= 3
     with person.session.database.reading() as connection:
