@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Bools, Floats
-
-_COLUMNS_AT_ONCE = 20_000
+from models.arrays import Bools, Floats, column_blocks
 
 
 def complexity(x: Floats, positive: Bools, *, rescaled: bool = True) -> dict[str, float]:
@@ -13,8 +11,8 @@ def complexity(x: Floats, positive: Bools, *, rescaled: bool = True) -> dict[str
     `rescaled` puts each feature on 0 to 1 for N2.
     """
     fisher, products = 0.0, np.zeros((len(x), len(x)))
-    for start in range(0, x.shape[1], _COLUMNS_AT_ONCE):
-        block = x[:, start : start + _COLUMNS_AT_ONCE].astype(float)
+    for part in column_blocks(x):
+        block = x[:, part].astype(float)
         a, b = block[positive], block[~positive]
         with np.errstate(divide="ignore", invalid="ignore"):
             fisher = np.fmax.reduce((a.mean(0) - b.mean(0)) ** 2 / (a.var(0) + b.var(0)), initial=fisher)

@@ -11,6 +11,7 @@ from models.card import Card
 from models.classes import CellClass, Outcome, Verdict
 from models.ned import Judgement
 from pipeline import nuclei
+from pipeline.features import ASSUMED_UM_PER_PX
 from pipeline.measurements import Measurements
 from pipeline.quality import Problem
 
@@ -45,6 +46,13 @@ class Analysis:
     def zoom(self) -> Floats:
         """Image pixels per working pixel, along x and y."""
         return np.array([self.width, self.height], np.float64) / self.labels.shape[::-1]
+
+    @property
+    def known_um_per_px(self) -> float | None:
+        return None if self.scale_assumed else self.um_per_px
+
+    def in_pixels(self, length_um: float) -> float:
+        return length_um / (self.um_per_px or ASSUMED_UM_PER_PX)
 
     @cached_property
     def centres_px(self) -> Floats:

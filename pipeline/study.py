@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from models.arrays import Bools, Floats, Ints
+from models.arrays import COLUMNS_AT_ONCE, Bools, Floats, Ints, column_blocks
 from models.classes import CellClass
 from models.complexity import complexity
 from models.errors import TrainingError
@@ -21,7 +21,6 @@ from pipeline.formulas import Scored, fit_runs, is_positive, sides
 CLASSIFIERS = (*(method.value for method in Method), "NED", "logistic")
 _NED_COMPONENTS = 20
 _MOST_ROWS_FOR_COMPLEXITY = 3000
-_COLUMNS_AT_ONCE = 20_000
 
 
 class Design(BaseModel):
@@ -101,18 +100,16 @@ def _evolved(
 def _components(x: Floats, training: Ints) -> Floats:
     """The standardised features, turned onto the training rows' principal axes if there are many."""
 
-    def block(start: int) -> Floats:
-        part = x[:, start : start + _COLUMNS_AT_ONCE]
+    def block(columns: slice = np.s_[:]) -> Floats:
+        part = x[:, columns]
         spread = part[training].std(axis=0)
         return np.asarray((part - part[training].mean(axis=0)) / np.where(spread > 1e-6, spread, np.inf))
 
     if x.shape[1] <= _NED_COMPONENTS:
-        return block(0)
-    if x.shape[1] <= min(len(training), _COLUMNS_AT_ONCE):
-        return np.asarray(block(0) @ np.linalg.svd(block(0)[training], full_matrices=False)[2].T)
-    products: Any = sum(
-        part @ part[training].T for part in map(block, range(0, x.shape[1], _COLUMNS_AT_ONCE))
-    )
+        return block()
+    if x.shape[1] <= min(len(training), COLUMNS_AT_ONCE):
+        return np.asarray(block() @ np.linalg.svd(block()[training], full_matrices=False)[2].T)
+    products: Any = sum(part @ part[training].T for part in map(block, column_blocks(x)))
     values, vectors = np.linalg.eigh(products[training].astype(float))
     kept = np.flatnonzero(values > 1e-6 * values.max())[::-1]
     return np.asarray(products @ (vectors[:, kept] / np.sqrt(values[kept])))

@@ -72,12 +72,12 @@ def outlines_and_looks(reviewed: Reviewed) -> tuple[list[Floats], Ints]:
     kinds = np.append(reviewed.decided, list(reviewed.missed.values())).astype(int)
     suggested = np.append(analysis.cells.outcomes, np.zeros(len(reviewed.missed), int))
     looks = np.where(kinds == UNDECIDED, suggested, np.where(kinds > 0, DECIDED_CANCER, DECIDED_BENIGN))
-    rings = [ring(x, y, 5 / (analysis.um_per_px or 0.25)) for x, y in reviewed.missed]
+    rings = [ring(x, y, analysis.in_pixels(5)) for x, y in reviewed.missed]
     return analysis.outlines_px + rings, looks
 
 
 def picture_of(rgb: Rgb, reviewed: Reviewed) -> Picture:
     analysis, zoom = reviewed.analysis, _PICTURE_PX / max(rgb.shape)
     canvas = outlined(resized(rgb, zoom), *outlines_and_looks(reviewed), zoom)
-    known = analysis.um_per_px if not analysis.scale_assumed else None
+    known = analysis.known_um_per_px
     return Picture(jpeg=encode_image(canvas, ".jpg"), width_um=known * rgb.shape[1] if known else None)

@@ -85,7 +85,7 @@ def _image(data: Dataset, database: Database, case: Case, field: Field) -> Datas
     data.PatientOrientation, data.AcquisitionContextSequence = "", []
     data.ImageLaterality = {"Left": "L", "Right": "R"}.get(case.specimen.side, "")
     data.BodyPartExamined = "LUNG"
-    data.LossyImageCompression = "01" if image.origin.source.lower().endswith((".jpg", ".jpeg")) else "00"
+    data.LossyImageCompression = ""  # not known: a file, a slide or a camera's stream may have been
     data.set_pixel_data(image.rgb, "RGB", 8, generate_instance_uid=False)
     data.ICCProfile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     if scale := image.origin.um_per_px:

@@ -11,22 +11,17 @@ from app.cases.report import outlines_and_looks
 from app.overlay import PENS, outlined, scale_bar, swatch
 from models.errors import InputError
 from pipeline.images import Rgb, encode_image
-from pipeline.results import Analysis
 from pipeline.summary import Summary
 from resources import FOLDER
 
-_LEGEND_WIDTH, _LINE = 640, 24
-
-
-def known_scale(analysis: Analysis) -> float | None:
-    return None if analysis.scale_assumed else analysis.um_per_px
+_LEGEND_WIDTH, _LINE = 820, 24
 
 
 def ome_tiff(rgb: Rgb, reviewed: Reviewed) -> bytes:
     """An assumed scale is not written."""
     import tifffile
 
-    file, scale = io.BytesIO(), known_scale(reviewed.analysis)
+    file, scale = io.BytesIO(), reviewed.analysis.known_um_per_px
     sizes = {
         "PhysicalSizeX": scale,
         "PhysicalSizeY": scale,
@@ -57,7 +52,7 @@ def mask(_: Rgb, reviewed: Reviewed) -> bytes:
 def annotated(rgb: Rgb, reviewed: Reviewed) -> bytes:
     """The field at its own size, over a band with the verdict, the key and a scale bar."""
     outlines, looks = outlines_and_looks(reviewed)
-    summary, scale = Summary.of(reviewed.analysis), known_scale(reviewed.analysis)
+    summary, scale = Summary.of(reviewed.analysis), reviewed.analysis.known_um_per_px
     lines = [f"{summary.headline} (suggested by {summary.model}). {summary.reason or ''}", *summary.limits]
     height, width = rgb.shape[:2]
     page = Image.new("RGB", (max(width, _LEGEND_WIDTH + 160), height + _LINE * (len(lines) + 3)), "white")

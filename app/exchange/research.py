@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+from app.cases import trail
 from app.cases.database import Database
 from app.cases.errors import Refused
 from app.exchange.cells import csv_bytes
@@ -18,7 +19,9 @@ from pipeline.images import encode_image
 _COLUMNS = ("file", "label", "group", "um_per_px", "x_px", "y_px")
 
 
-def export_research(database: Database, parent: Path, progress: Progress = quietly) -> Path:
+def export_research(
+    database: Database, account_id: int | None, parent: Path, progress: Progress = quietly
+) -> Path:
     """Fills an empty folder, or makes one.
 
     Names are random, nothing links them back, and pictures hold only pixels.
@@ -36,4 +39,5 @@ def export_research(database: Database, parent: Path, progress: Progress = quiet
         rows += [(file, item.label, *shared, "", "")] * bool(item.label)
         rows += [(file, kind.key, *shared, x, y) for x, y, kind in item.marks]
     write_file(folder / INDEX, csv_bytes([_COLUMNS, *rows]))
+    trail.note(database, account_id, "Exported the signed cases for research")
     return folder

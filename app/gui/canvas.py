@@ -97,16 +97,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().setCursor(shapes.get(tool, Qt.CursorShape.CrossCursor))
         self.viewport().update()
 
-    def show_image(
-        self, rgb: Rgb | None, um_per_px: float | None = None, size: tuple[int, int] | None = None
-    ) -> None:
-        """`size` is the true width and height, where `rgb` is a smaller stand-in."""
+    def show_image(self, rgb: Rgb | None, um_per_px: float | None = None) -> None:
         self._um_per_px = um_per_px
         if rgb is None:
             self._image.clear()
             self.show_overlay(None)
             return
-        limits = QRectF(0, 0, *(size or rgb.shape[1::-1]))
+        limits = QRectF(0, 0, *rgb.shape[1::-1])
         self._image.setImage(rgb, autoLevels=False, levels=None)
         self._image.setRect(limits)
         if limits != self._overlay.limits:

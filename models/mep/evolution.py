@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from models.arrays import Bools, Floats, Ints
+from models.arrays import Bools, Floats, Ints, column_blocks
 from models.mep import genes, objectives
 from models.mep.ensemble import CUTS, Ensemble, Method, Settings
 from models.mep.formula import Feature, Formula, Operation, standardised
 from models.mep.ranking import crowding, ranks
 
 _MODELS = {Method.A: objectives.A, Method.B: objectives.B, Method.C: objectives.C, Method.D: objectives.D}
-_COLUMNS_AT_ONCE = 20_000
 _VECTOR = 32
 
 
@@ -33,8 +32,7 @@ class Problem:
         places = np.append(np.arange(len(yes)), first_negative + np.arange(len(no)))
         columns = np.full((x.shape[1], first_negative + rest), np.nan, np.float32)
         mean, spread = np.empty((2, x.shape[1], 1))
-        for start in range(0, x.shape[1], _COLUMNS_AT_ONCE):
-            part = slice(start, start + _COLUMNS_AT_ONCE)
+        for part in column_blocks(x):
             block = x[np.append(yes, no), part].T
             mean[part, 0], deviation = block.mean(axis=1, dtype=float), block.std(axis=1, dtype=float)
             spread[part, 0] = np.where(deviation > 1e-12, deviation, 1)

@@ -1,10 +1,10 @@
 """The dialogs that export a case, and all signed cases for research."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
-from app.cases import trail
 from app.cases.cases import Case
 from app.exchange.export import export_case
 from app.exchange.research import export_research
@@ -12,7 +12,6 @@ from app.gui.dialogs.form import Form
 from app.gui.session import Session
 from app.gui.widgets import button, having, panel, row
 from models.errors import InputError
-from models.progress import Progress
 
 _FORMATS = {
     "csv": "Each cell's measurements and votes, for a spreadsheet",
@@ -55,14 +54,7 @@ class ExportCase(_Export):
         if not (kinds := [kind for kind, box in self.formats.items() if box.isChecked()]):
             raise InputError("Tick at least one format.")
 
-        def work(progress: Progress) -> int:
-            from app.exchange.dicom import export_dicom  # pydicom is slow to import
-
-            count = export_dicom(session.database, case, folder, progress) if "dicom" in kinds else 0
-            count += export_case(session.database, case, folder, [k for k in kinds if k != "dicom"], progress)
-            trail.note(session.database, account_id, f"Exported the case as {', '.join(kinds)}", case.id)
-            return count
-
+        work = partial(export_case, session.database, account_id, case, folder, kinds)
         session.job.run(work, lambda count: session.remark.emit(f"Wrote {count:,} files to {folder}."))
         self.accept()
 
@@ -70,9 +62,8 @@ class ExportCase(_Export):
 class ExportResearch(_Export):
     def __init__(self, parent: QWidget, session: Session) -> None:
         intro = (
-            "The decided fields of all signed cases, with their labels and scales, under random "
-            "names. No name, "
-            "number, date or comment is written. Writing that shows inside a picture is not removed."
+            "The decided fields of all signed cases, with their labels and scales, under random names. "
+            "No name, number, date or comment is written. Writing that shows inside a picture is not removed."
         )
         super().__init__(parent, session, "Export for research", intro, "Export")
         self.ask_for_folder()
@@ -80,10 +71,6 @@ class ExportResearch(_Export):
     def submit(self) -> None:
         (folder, account_id), session = self.destination(), self.session
 
-        def work(progress: Progress) -> Path:
-            made = export_research(session.database, folder, progress)
-            trail.note(session.database, account_id, "Exported the signed cases for research")
-            return made
-
+        work = partial(export_research, session.database, account_id, folder)
         session.job.run(work, lambda made: session.remark.emit(f"Wrote {made}."))
         self.accept()

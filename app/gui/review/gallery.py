@@ -38,7 +38,7 @@ def cell_picture(shown: Shown, cell: int, side: int, density: float) -> QPixmap:
     """All cells are shown at one magnification, so that their sizes can be compared."""
     assert shown.reviewed
     analysis, pixels = shown.reviewed.analysis, round(side * density)
-    window = _WINDOW_UM / (analysis.um_per_px or 0.25)
+    window = analysis.in_pixels(_WINDOW_UM)
     zoom, corner = pixels / window, analysis.centres_px[cell] - window / 2
     place = np.column_stack([np.eye(2) * zoom, (0.5 - corner) * zoom - 0.5])
     crop = np.asarray(

@@ -90,7 +90,7 @@ class Viewer(QWidget):
         if centre and len(cells) == 1 and shown and shown.reviewed:
             analysis = shown.reviewed.analysis
             x, y = analysis.centres_px[cells[0]]
-            self.canvas.centre_on(x, y, _CLOSE_UP_UM / (analysis.um_per_px or 0.25))
+            self.canvas.centre_on(x, y, analysis.in_pixels(_CLOSE_UP_UM))
         self.selection_changed.emit()
 
     def set_outlined(self, outlined: bool) -> None:

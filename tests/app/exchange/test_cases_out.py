@@ -51,9 +51,9 @@ def test_the_research_export_names_nobody_and_is_a_data_set(lab, tmp_path):
     fields.decide(lab.pathologist, case.fields[0], Decision.on_cells([(10, 20)], [CellClass.NORMAL]))
     signing.sign(lab.pathologist, lab.draft(case, MALIGNANT, comment="Secretcomment"), PASSWORD, as_json)
     lab.ready("ACCESSION-2")  # not signed
-    folder = export_research(lab.database, tmp_path / "out")
+    folder = export_research(lab.database, None, tmp_path / "out")
     [item] = read_data_set(folder)
     assert (item.kind, item.um_per_px, item.marks) == (CellClass.SQUAMOUS, 0.4, [(10, 20, CellClass.NORMAL)])
     everything = b"".join(file.name.encode() + file.read_bytes() for file in folder.rglob("*.*"))
     assert not any(word in everything for word in (b"ACCESSION", b"Secret", b"drawn"))
-    assert export_research(lab.database, tmp_path / "out") != folder
+    assert export_research(lab.database, None, tmp_path / "out") != folder
