@@ -81,7 +81,8 @@ def outlined(
 
 
 def _stroke(layer: Rgb, shapes: list[Ints], pen: Pen, density: float) -> None:
-    colour, weight = (*pen.colour, 255), round((3.4 if pen.heavy else 2) * density)
+    colour = (*pen.colour, 255)
+    weight = round((3.4 if pen.heavy else 2) * density)
     lines = shapes
     if pen.dash:
         lines = [s[at : at + pen.dash] for s in shapes for at in range(0, len(s) - 1, pen.dash + 2)]

@@ -101,8 +101,10 @@ def nuclei() -> Table:
     met: Counter[tuple[bool, Outcome | None]] = Counter()  # by malignancy and outcome
     invented = 0
     for row in rows("nuclei-consep", "test"):
-        analysis, truth = analysed(row), np.asarray(Image.open(row["mask"]), np.int32)
-        centres, outcomes = measure(picture(row), truth, 1.0).centres_px, analysis.cells.outcomes
+        analysis = analysed(row)
+        truth = np.asarray(Image.open(row["mask"]), np.int32)
+        centres = measure(picture(row), truth, 1.0).centres_px
+        outcomes = analysis.cells.outcomes
         for number, kind in kinds[Path(row["file"]).name].items():
             cell = analysis.cell_at(*centres[number - 1])
             met[kind == "malignant", None if cell is None else Outcome(outcomes[cell])] += 1
@@ -134,10 +136,12 @@ def outlines() -> Table:
     for model in FIELD_MODELS[:2]:
         scores, lung = [], []
         for row in rows("nuclei-monuseg"):
-            analysis, truth = analysed(row, model), np.asarray(Image.open(row["mask"]), np.int32)
+            analysis = analysed(row, model)
+            truth = np.asarray(Image.open(row["mask"]), np.int32)
             scores.append([score(truth, analysis.mask()) for score in (aggregated_jaccard, panoptic_quality)])
             lung += [analysis.verdict] * bool(row["lung_diagnosis"])
-        means, errors = np.mean(scores, axis=0), 2.16 * np.std(scores, axis=0, ddof=1) / len(scores) ** 0.5
+        means = np.mean(scores, axis=0)
+        errors = 2.16 * np.std(scores, axis=0, ddof=1) / len(scores) ** 0.5
         counts = (f"{lung.count(verdict)} of {len(lung)}" for verdict in (Verdict.NORMAL, Verdict.CANCER))
         table.append((model, *(f"{m:.3f} ± {e:.3f}" for m, e in zip(means, errors, strict=True)), *counts))
     return table

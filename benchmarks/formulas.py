@@ -108,8 +108,8 @@ def reader() -> Table:
             with_it = replace(model, card=model.card.model_copy(update={"second_reader": one}))
             rates = error_rates(trials_of(evaluate(items, with_it)))
             title = (
-                f"{one.formula.text(TITLES)} (sensitivity {one.sensitivity:.0%}, specificity "
-                f"{one.specificity:.0%})"
+                f"{one.formula.text(TITLES)} (sensitivity {one.sensitivity:.0%}, "
+                f"specificity {one.specificity:.0%})"
                 if one
                 else "none"
             )

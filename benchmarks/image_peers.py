@@ -40,7 +40,8 @@ def histomics_seconds(file: str) -> float:
 def instanseg_seconds(file: str) -> float:
     """Its default network alone, with random weights, at its usual 0.5 µm per pixel."""
     width, height = (round(side * float(sys.argv[1]) / 0.5 / 8) * 8 for side in Image.open(file).size)
-    network, picture = InstanSeg_UNet(3, [[2, 2, 1]]).eval(), torch.rand(1, 3, height, width)
+    network = InstanSeg_UNet(3, [[2, 2, 1]]).eval()
+    picture = torch.rand(1, 3, height, width)
     started = time.perf_counter()
     network(picture)
     return time.perf_counter() - started

@@ -10,7 +10,9 @@ def _overlaps(truth: Ints, found: Ints) -> tuple[Floats, Floats, Floats, Floats]
     truth, found = (np.unique(np.append(0, labels), return_inverse=True)[1][1:] for labels in (truth, found))
     columns = found.max() + 1
     table = np.bincount(truth * columns + found, minlength=(truth.max() + 1) * columns).reshape(-1, columns)
-    true_areas, found_areas, shared = table.sum(axis=1)[1:], table.sum(axis=0)[1:], table[1:, 1:]
+    true_areas = table.sum(axis=1)[1:]
+    found_areas = table.sum(axis=0)[1:]
+    shared = table[1:, 1:]
     return shared, true_areas[:, None] + found_areas - shared, true_areas, found_areas
 
 

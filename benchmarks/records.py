@@ -41,7 +41,8 @@ def fill_worklist(window: Window, pattern: int) -> None:
 
 
 def large_case(window: Window, file: Path, um_per_px: float) -> tuple[int, int]:
-    actor, analysis = window.session.actor, analyse(read_image(file), load_model("lung-he"), um_per_px)
+    actor = window.session.actor
+    analysis = analyse(read_image(file), load_model("lung-he"), um_per_px)
     assert actor
     case_id, _ = cases.open_barcode(actor, "LARGE")
     origin = Origin(time=datetime.now(UTC), source=file.name, um_per_px=um_per_px)

@@ -75,10 +75,8 @@ def peers() -> Table:
 
 def sizes() -> Table:
     """Crops and mosaics of one field."""
-    field, table = (
-        read_image(FIELDS[1]),
-        Table([("image", "nuclei", "pixels to verdicts", "`lcds analyze`", "peak memory")]),
-    )
+    field = read_image(FIELDS[1])
+    table = Table([("image", "nuclei", "pixels to verdicts", "`lcds analyze`", "peak memory")])
     for width, height in ((224, 224), (1600, 1200), (2592, 1944), (5472, 3648), (8688, 5792)):
         rgb = np.pad(field, ((0, 5000), (0, 7500), (0, 0)), "symmetric")[:height, :width].copy()
         nuclei = len(analyse(rgb, load_model("lung-he"), UM_PER_PX).measurements)

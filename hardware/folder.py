@@ -84,7 +84,9 @@ class FolderCamera:
             )
             file.finished |= (path, stamp.size_bytes, stamp.modified_ns) in self._away
             if file.stamp != stamp or not file.due:
-                file.stamp, file.due, file.failures = stamp, time.monotonic() + _SETTLE_S, 0
+                file.stamp = stamp
+                file.due = time.monotonic() + _SETTLE_S
+                file.failures = 0
         self._files, self._scanned_at = files, began
 
     def _oldest_ready(self) -> Picture | None:

@@ -89,7 +89,8 @@ class GenicamCamera:
     def _decode(self, buffer: Any) -> Rgb:
         pixel_format = self._features.pixel_format
         width, height = self._features.size
-        width, height = _told(buffer, "width") or width, _told(buffer, "height") or height
+        width = _told(buffer, "width") or width
+        height = _told(buffer, "height") or height
         data = np.frombuffer(buffer.raw_buffer, np.uint8, offset=_told(buffer, "image_offset"))
         stride_bytes = pixels.row_bytes(pixel_format, width) + _told(buffer, "padding_x")
         return pixels.decode(data, pixel_format, width, height, stride_bytes)

@@ -34,7 +34,8 @@ def sharpness(rgb: Rgb) -> float:
     height, width = green.shape
     if min(height, width) <= _FAR_PX:
         return 0.0
-    across, down = green[:: max(height // _LINES, 1)], green[:, :: max(width // _LINES, 1)].T
+    across = green[:: max(height // _LINES, 1)]
+    down = green[:, :: max(width // _LINES, 1)].T
     step = max(max(height, width) // 240, 1)
     lit = lit_area(green[::step, ::step].copy())
     noise, near, far = _contrasts(across, lit) + _contrasts(down, lit.T.copy())
@@ -64,7 +65,8 @@ def histogram(rgb: Rgb) -> Histogram:
     sample = cv2.resize(rgb, (-(-width // step), -(-height // step)), interpolation=cv2.INTER_NEAREST)
     counts = [cv2.calcHist([sample], [channel], None, [64], [0, 256]).ravel() for channel in range(3)]
     red, green, blue = cv2.split(sample)
-    darkest, brightest = cv2.min(cv2.min(red, green), blue), cv2.max(cv2.max(red, green), blue)
+    darkest = cv2.min(cv2.min(red, green), blue)
+    brightest = cv2.max(cv2.max(red, green), blue)
     return Histogram(
         np.array(counts, np.int64), float(np.mean(darkest == 0)), float(np.mean(brightest == 255))
     )

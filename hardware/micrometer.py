@@ -64,7 +64,8 @@ def _darkness(rgb: Rgb) -> Floats:
 def _directions(darkness: Floats) -> list[float]:
     """The angles, in degrees, across the strongest families of parallel lines."""
     smooth = cv2.GaussianBlur(darkness, (0, 0), 1.2)
-    along_x, along_y = cv2.Scharr(smooth, -1, 1, 0), cv2.Scharr(smooth, -1, 0, 1)
+    along_x = cv2.Scharr(smooth, -1, 1, 0)
+    along_y = cv2.Scharr(smooth, -1, 0, 1)
     # Doubling the angle makes both sides of a line agree, so that noise averages out.
     doubled = np.dstack([along_x**2 - along_y**2, 2 * along_x * along_y])
     doubled = cv2.GaussianBlur(doubled, (0, 0), 4)[::2, ::2]

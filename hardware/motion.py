@@ -94,7 +94,8 @@ def _match(before: Thumbnail, after: Thumbnail, least_overlap: float) -> _Match 
     product_spectrum = cv2.mulSpectrums(after.spectrum, before.spectrum, 0, conjB=True)
     agreement = cv2.idft(product_spectrum, flags=cv2.DFT_REAL_OUTPUT)
     row, column = divmod(int(agreement.argmax()), columns)
-    x, y = _summit(agreement[row], column), _summit(agreement[:, column], row)
+    x = _summit(agreement[row], column)
+    y = _summit(agreement[:, column], row)
     # The correlation wraps round, so its peak stands for four shifts.
     matches = [
         _compare(before, after, shift)

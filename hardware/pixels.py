@@ -93,7 +93,8 @@ def _top_eight_bits(rows: Bytes, form: _Format, width: int) -> Bytes:
         return rows.reshape(len(rows), -1, 3)[:, :, ::2]
     if form.packing == "p":
         first_bit = np.arange(1, width + 1) * form.bits - 8
-        low, high = rows.take(first_bit // 8, axis=1), rows.take((first_bit + 7) // 8, axis=1)
+        low = rows.take(first_bit // 8, axis=1)
+        high = rows.take((first_bit + 7) // 8, axis=1)
         pairs = high.astype(np.uint16) << 8 | low
         return np.asarray(pairs >> (first_bit % 8).astype(np.uint16), np.uint8)
     return np.asarray(rows.view("<u2") >> (form.bits - 8), np.uint8)

@@ -40,7 +40,9 @@ def _devices() -> list[_Device]:
     devices = []
     for node in sorted(_NODES.glob("video*")):
         with suppress(OSError):  # it is being unplugged
-            path, index, port = Path("/dev", node.name), _fact(node / "index"), (node / "device").resolve()
+            path = Path("/dev", node.name)
+            index = _fact(node / "index")
+            port = (node / "device").resolve()
             if _captures(path, index):
                 names = (_fact(node / "name"), _fact(port.parent / "serial"))
                 devices.append(

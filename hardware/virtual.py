@@ -24,7 +24,8 @@ class Stage:
 
     def __init__(self, slide: Slide, width: int, height: int) -> None:
         self.slide = slide
-        self.width, self.height = min(width, slide.shape[1]), min(height, slide.shape[0])
+        self.width = min(width, slide.shape[1])
+        self.height = min(height, slide.shape[0])
         self.corner = (0, 0)
         step = max(1, max(slide.shape) // _OVERVIEW_PX)
         self.overview = slide[::step, ::step]

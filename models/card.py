@@ -64,7 +64,7 @@ class Card(BaseModel):
             limits.append(f"It has seen no {unknown}, and cannot recognise what it has not seen.")
         if self.cancers_short:
             limits.append(
-                f"It clears nothing at level one until it has {self.cancers_short} more "
-                "held-out cancer cells to calibrate on."
+                f"It clears nothing at level one until it has {self.cancers_short} more held-out cancer "
+                "cells to calibrate on."
             )
         return limits

@@ -98,7 +98,8 @@ class Fannc:
         """Widens a unit's basin towards the example, less with each example it has seen."""
         self.counts[unit] += 1
         centre, width, count = self.centres[unit], self.widths[unit], self.counts[unit]
-        low, high = np.minimum(centre - CORE * width, x), np.maximum(centre + CORE * width, x)
+        low = np.minimum(centre - CORE * width, x)
+        high = np.maximum(centre + CORE * width, x)
         centre += ((low + high) / 2 - centre) / count
         width += ((high - low) / (2 * CORE) - width) / count
         np.minimum(width, CAP * self.width, out=width)

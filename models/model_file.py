@@ -103,7 +103,8 @@ def _read(archive: zipfile.ZipFile, name: str) -> Model | FormulaModel:
 
     seen = frozenset(header["seen"])
     if header["family"] == "mep":
-        ensemble, codebook = Ensemble.model_validate(header["ensemble"]), optional(Codebook, "codebook")
+        ensemble = Ensemble.model_validate(header["ensemble"])
+        codebook = optional(Codebook, "codebook")
         return FormulaModel(FormulaCard.model_validate(header["card"]), ensemble, codebook, seen)
     return Model(
         Card.model_validate(header["card"]),

@@ -25,7 +25,8 @@ _FINE_VIEW = 0.6
 def analyse(rgb: Rgb, model: Model, um_per_px: float | None) -> Analysis:
     """Judges one image. Any thread may call this."""
     recipe = model.card.recipe
-    scale, assumed = scale_used(recipe, um_per_px), recipe.scaled and not um_per_px
+    scale = scale_used(recipe, um_per_px)
+    assumed = recipe.scaled and not um_per_px
     if not quality.SCALE_RANGE[0] <= scale <= quality.SCALE_RANGE[1]:
         finding = _declined(model, Problem.MAGNIFICATION)
     elif recipe.subject is Subject.CELLS:

@@ -122,7 +122,9 @@ def _box(row: Row) -> tuple[int, ...]:
 
 
 def _add_label(item: Item, row: Row) -> None:
-    x, y, kind = row.number("x_px"), row.number("y_px"), class_named(row["label"])
+    x = row.number("x_px")
+    y = row.number("y_px")
+    kind = class_named(row["label"])
     if (x is None) != (y is None):
         raise row.error("it needs both x_px and y_px, or neither.")
     if x is not None and y is not None:

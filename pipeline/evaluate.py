@@ -57,7 +57,8 @@ def evaluate_rows(rows: Rows, model: Model) -> list[Answer]:
 
 def _answers(model: Model, item: Item) -> list[Answer]:
     rgb = item.read()
-    analysis, seen = analyse(rgb, model, item.um_per_px), digest(rgb) in model.seen
+    analysis = analyse(rgb, model, item.um_per_px)
+    seen = digest(rgb) in model.seen
     if item.label:
         judged = analysis.verdict is not Verdict.UNASSESSABLE
         suspicion = float(analysis.cells.suspicion.max()) if judged else np.inf
@@ -71,7 +72,8 @@ def _answers(model: Model, item: Item) -> list[Answer]:
 def _on_cell(cells: Judgement, cell: int | None) -> tuple[Verdict, CellClass | None, float]:
     if cell is None:
         return Verdict.UNASSESSABLE, None, np.inf
-    verdict, kind = Outcome(cells.outcomes[cell]).verdict, CellClass(cells.types[cell])
+    verdict = Outcome(cells.outcomes[cell]).verdict
+    kind = CellClass(cells.types[cell])
     return (
         verdict,
         kind if verdict is Verdict.CANCER and kind is not CellClass.CANCER else None,

@@ -74,7 +74,8 @@ def barren_um2(survey: Survey, centres_um: Floats) -> float:
 
 def is_lifeless(survey: Survey, labels: Ints, centres_um: Floats, um_per_px: float) -> bool:
     """Necrosis has wide areas with no nuclei, or only their dust."""
-    nuclear_um2, tissue_um2 = int(np.count_nonzero(labels)) * um_per_px**2, survey.tissue_um2
+    nuclear_um2 = int(np.count_nonzero(labels)) * um_per_px**2
+    tissue_um2 = survey.tissue_um2
     return (
         nuclear_um2 < _LEAST_NUCLEAR_SHARE * tissue_um2
         or barren_um2(survey, centres_um) > _MOST_BARREN_SHARE * tissue_um2

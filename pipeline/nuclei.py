@@ -65,7 +65,8 @@ def outlines(labels: Ints, zoom: Floats | float = 1.0) -> list[Floats]:
     if not longest:
         return []
     edges = [longest[number] for number in range(1, len(longest) + 1)]
-    points, lengths = np.concatenate(edges)[:, 0], np.array(list(map(len, edges)))
+    points = np.concatenate(edges)[:, 0]
+    lengths = np.array(list(map(len, edges)))
     # Every third point is kept, as the mean of the seven around it.
     kept = (lengths + 2) // 3
     ends, owner = np.cumsum(kept), np.repeat(np.arange(len(edges)), kept)
@@ -88,8 +89,6 @@ def _doubled_apart(labels: Ints) -> NDArray[np.uint8]:
     )
     doubled = np.empty((2 * labels.shape[0], 2 * labels.shape[1]), np.uint8)
     doubled[::2, ::2], doubled[::2, 1::2] = inside, inside & right
-    doubled[1::2, ::2], doubled[1::2, 1::2] = (
-        inside & below & below_left,
-        inside & right & below & below_right,
-    )
+    doubled[1::2, ::2] = inside & below & below_left
+    doubled[1::2, 1::2] = inside & right & below & below_right
     return doubled

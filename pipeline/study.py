@@ -63,7 +63,9 @@ def study_case(name: str, described: Described, design: Design) -> Result:
     if len(np.unique(truth[test])) < 2:
         raise TrainingError(f"{name} needs at least three groups on each side, to keep a third for testing.")
     x = described.features(described.fit_codebook(training, design.seed))
-    seeds, runs, pooled = range(design.seed, design.seed + design.runs), {}, {}
+    seeds = range(design.seed, design.seed + design.runs)
+    runs = {}
+    pooled = {}
     evolved = partial(_evolved, x, truth, training, test, design, seeds)
     for method, figures in zip(Method, in_parallel(evolved, Method), strict=True):
         *runs[method.value], pooled[method.value] = figures

@@ -50,7 +50,8 @@ def read_table(path: Path, required: tuple[str, ...]) -> list[Row]:
             raise TableError(f"{path.name} has no header row with a column named {' and '.join(required)}.")
         titles = {s: list(map(_column, _split(lines[start], s))) for s in _SEPARATORS}
         fitting = [s for s in _SEPARATORS if set(required) <= set(titles[s])]
-        separator, start = max(fitting, key=lambda s: len(titles[s]), default=""), start + 1
+        separator = max(fitting, key=lambda s: len(titles[s]), default="")
+        start = start + 1
     header = titles[separator]
     if twice := [column for column, count in Counter(header).items() if column and count > 1]:
         raise TableError(f"{path.name} has more than one column named {twice[0]}.")

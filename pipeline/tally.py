@@ -37,7 +37,8 @@ class Tally:
     @property
     def summary(self) -> Summary:
         """That of the most suspicious field, with the counts of all. Unseen tissue is never cleared."""
-        worst, kind = Summary.of(self.most_suspicious[0].analysis), agreed_type(self._types)
+        worst = Summary.of(self.most_suspicious[0].analysis)
+        kind = agreed_type(self._types)
         changes = {
             "cells": dict(self._cells),
             "review_reasons": dict(self._reasons),

@@ -60,8 +60,8 @@ def recipe_for(items: Sequence[Item], subject: Subject | None, method: Method) -
     if len({item.um_per_px is None for item in items}) > 1:
         bare = next(item for item in items if item.um_per_px is None)
         raise TrainingError(
-            f"The scales are mixed: some images have one, but {bare.path.name} has none. Give its "
-            "µm per pixel."
+            f"The scales are mixed: some images have one, but {bare.path.name} has none. "
+            "Give its µm per pixel."
         )
     return Recipe(subject=subject or subject_of(items), method=method, scaled=items[0].um_per_px is not None)
 
@@ -77,7 +77,8 @@ def train_on_images(items: Sequence[Item], plan: Plan, progress: Progress = quie
     classes_of([item.label for item in items if item.label])
     recipe = _inherited(plan.base, items) if plan.base else recipe_for(items, plan.subject, plan.method)
     network = plan.base.network if plan.base else plan.network or network_for(recipe)
-    images, every = measure_all(items, recipe, network, progress), [*items, *tests]
+    images = measure_all(items, recipe, network, progress)
+    every = [*items, *tests]
     assigned, remarks = splits.assign(
         [item.group for item in every],
         [item.split for item in every],
@@ -104,13 +105,15 @@ def train_on_images(items: Sequence[Item], plan: Plan, progress: Progress = quie
 def train_on_rows(rows: Rows, plan: Plan, progress: Progress = quietly) -> Trained:
     if plan.base:
         raise TrainingError("A model can be built on another only from images.")
-    classes, digests = classes_of(rows.labels), list(map(row_digest, rows.x))
+    classes = classes_of(rows.labels)
+    digests = list(map(row_digest, rows.x))
     # Coarse measurements repeat by chance, so equal rows of different classes are no error.
     keys = [f"{key} {kind}" for key, kind in zip(digests, classes.tolist(), strict=True)]
     assigned, remarks = splits.assign(
         rows.groups, rows.splits, keys, classes, plan.seed, cancers_needed(plan.miss_rate)
     )
-    uses, kept = np.where(np.equal(assigned, "train"), Use.TRAINING, Use.HELD_OUT), np.not_equal(assigned, "")
+    uses = np.where(np.equal(assigned, "train"), Use.TRAINING, Use.HELD_OUT)
+    kept = np.not_equal(assigned, "")
     method = Method.LEARNED if len(rows.columns) > _MOST_RAW_FEATURES else Method.PAPER
     recipe = Recipe(subject=Subject.TABLE, method=method, scaled=False)
     model = _fit(Cells(rows.x, classes, uses)[kept], recipe, plan, progress)
@@ -189,8 +192,8 @@ def _checked_classes(y: Ints) -> dict[CellClass, int]:
     for kind, count in classes.items():
         if count < _MIN_CELLS_PER_CLASS:
             raise TrainingError(
-                f"The class {kind.key} is too tiny: it has {count} cells to learn from, and needs "
-                f"{_MIN_CELLS_PER_CLASS}."
+                f"The class {kind.key} is too tiny: it has {count} cells to learn from, "
+                f"and needs {_MIN_CELLS_PER_CLASS}."
             )
     return classes
 

@@ -64,7 +64,8 @@ def _tissue_of(slide: "WholeSlide", um_per_px: float | None) -> Iterator[Part]:
         for left, right in columns:
             is_last_chance = not found and (bottom, right) == slide.shape[:2]
             if is_last_chance or not _is_bare(slide[top:bottom:step, left:right:step]):
-                found, place = True, Place(0, left, top) if len(rows) * len(columns) > 1 else None
+                found = True
+                place = Place(0, left, top) if len(rows) * len(columns) > 1 else None
                 yield Part(partial(slide.__getitem__, np.s_[top:bottom, left:right]), um_per_px, place)
 
 

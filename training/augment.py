@@ -57,10 +57,8 @@ def region(rng: Generator, size: int) -> Floats:
     mask = np.zeros((size, size), np.float32)
     if rng.random() < 0.5:
         for _ in range(rng.integers(1, 5)):
-            centre, radii = (
-                rng.uniform(0, size, 2),
-                2 * np.exp(rng.uniform(2.5, 3.8)) * rng.uniform(0.8, 1.2, 2),
-            )
+            centre = rng.uniform(0, size, 2)
+            radii = 2 * np.exp(rng.uniform(2.5, 3.8)) * rng.uniform(0.8, 1.2, 2)
             cv2.ellipse(mask, (tuple(centre), tuple(radii), rng.uniform(0, 180)), 1.0, -1)
     else:
         angle, (y, x) = rng.uniform(0, 2 * np.pi), np.ogrid[:size, :size]

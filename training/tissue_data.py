@@ -91,7 +91,8 @@ def outlined_samples(name: str) -> list[Sample]:
             known[Path(row["file"]).name][int(row["nucleus"])] = CONSEP_KINDS[row["kind"]]
     samples = []
     for row in rows(name, "train"):
-        rgb, labels = _stored(row), np.asarray(Image.open(row["mask"]), np.int32)
+        rgb = _stored(row)
+        labels = np.asarray(Image.open(row["mask"]), np.int32)
         kinds = np.zeros(labels.max() + 1, np.uint8)
         if any(organ in row["group"] for organ in BENIGN_ORGANS):
             kinds[1:] = Kind.BENIGN

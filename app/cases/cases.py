@@ -190,7 +190,8 @@ def require_open(change: Change, case_id: int) -> sql.Row[Any]:
 
 def touch(change: Change, case_id: int, action: str, **values: Any) -> None:
     """Ends an action on a case: stores `values`, refreshes what the worklist shows, and records it."""
-    connection, row = change.connection, {**change.get(cases, case_id)._mapping, **values}
+    connection = change.connection
+    row = {**change.get(cases, case_id)._mapping, **values}
     summaries = [field.summary for field in connection.execute(_fields_of(case_id))]
     verdicts = [Summary.model_validate_json(text).verdict if text else Verdict.REVIEW for text in summaries]
     patient = _patient(connection, row["patient_id"])

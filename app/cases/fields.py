@@ -66,7 +66,8 @@ def small_picture(rgb: Rgb) -> Rgb:
 def add_file(actor: Actor, new: NewField) -> list[int]:
     """Adds a field for each page, and returns their ids. A scale that the file states comes first."""
     content = new.content()
-    found, patient = contents_of(content), read_case(actor.database, new.case_id).patient
+    found = contents_of(content)
+    patient = read_case(actor.database, new.case_id).patient
     if found.patient_id and key_of(found.patient_id) != key_of(patient.identifier):
         whose = f"this case's is {patient.identifier}" if patient.identifier else "this case has none yet"
         raise Refused(f"The file names the patient identifier {one_line(found.patient_id)}, and {whose}.")
@@ -152,15 +153,17 @@ def move_field(actor: Actor, field_id: int, barcode: str, reason: str) -> Case:
     if not one_line(reason) or not one_line(barcode):
         raise Refused("Give the case to move the field to, and the reason.")
     with actor.changing(BENCH) as change:
-        row, (case_id, slide_id) = change.get(fields, field_id), find_or_start(change, barcode)
+        row = change.get(fields, field_id)
+        (case_id, slide_id) = find_or_start(change, barcode)
         if case_id == row.case_id:
             raise Refused("The field is already in that case.")
-        source, target = require_open(change, row.case_id), change.get(cases, case_id)
+        source = require_open(change, row.case_id)
+        target = change.get(cases, case_id)
         number = _next_number(change, case_id)
         change.update(fields, field_id, case_id=case_id, slide_id=slide_id, number=number)
         action = (
-            f"Moved field {row.number} of {source.accession} to field {number} "
-            f"of {target.accession}: {one_line(reason)}"
+            f"Moved field {row.number} of {source.accession} to field {number} of {target.accession}: "
+            f"{one_line(reason)}"
         )
         touch(change, row.case_id, action)
         touch(change, case_id, action)

@@ -97,8 +97,8 @@ def _store(change: Change, model: Model) -> int:
     ).first()
     if known and known.digest != digest:
         raise Refused(
-            f"Another model is already called {title}. Results name their model, so give this one a "
-            "new name or version."
+            f"Another model is already called {title}. "
+            "Results name their model, so give this one a new name or version."
         )
     if known:
         return int(known.id)

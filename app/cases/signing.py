@@ -117,7 +117,8 @@ def _standing(earlier: list[Issued]) -> Report:
 
 
 def _signed(report: Report, kind: Kind, signer: Account, earlier: list[Issued]) -> Report:
-    now, base = datetime.now().astimezone(), _standing(earlier) if earlier else None
+    now = datetime.now().astimezone()
+    base = _standing(earlier) if earlier else None
     changes = {
         "kind": kind,
         "created": now,

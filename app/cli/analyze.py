@@ -39,7 +39,9 @@ class Outputs:
 
 
 def run(paths: list[Path], um_per_px: float | None, model_name: str, outputs: Outputs) -> int:
-    model, files, report = load_model(model_name), find_images(paths), outputs.report
+    model = load_model(model_name)
+    files = find_images(paths)
+    report = outputs.report
     if not files:
         raise InputError("There are no images in the folders given.")
     if report and len(files) > MAX_REPORT_FIELDS:
@@ -48,7 +50,9 @@ def run(paths: list[Path], um_per_px: float | None, model_name: str, outputs: Ou
         )
     if report and (missing := missing_libraries(window=False)):
         raise InputError(missing)
-    names, lines, notes = Names(overwrite=outputs.overwrite, inputs=files), [], []
+    names = Names(overwrite=outputs.overwrite, inputs=files)
+    lines = []
+    notes = []
     try:
         for file, fields in zip(
             with_progress(files, "Analysing"), analyse_files(files, model, um_per_px), strict=True
@@ -137,8 +141,8 @@ def _print_lines(files: list[Path], lines: list[FieldLine], notes: list[str], mo
     print(*notes, " ".join([f"\nModel {model.card.title}.", *model.card.limits]), sep="\n")
     if assumed := next((line.summary for line in lines if line.summary and line.summary.scale_assumed), None):
         print(
-            f"Where a file states no scale it is {assumed.scale}, and nothing can be cleared as "
-            "normal. Give --um-per-px."
+            f"Where a file states no scale it is {assumed.scale}, and nothing can be cleared as normal. "
+            "Give --um-per-px."
         )
 
 

@@ -72,8 +72,8 @@ def _fonts() -> Findings:
             (
                 False,
                 (
-                    f"Names in {', '.join(lacking)} cannot be printed. On Debian, "
-                    "install fonts-noto-core and fonts-noto-cjk."
+                    f"Names in {', '.join(lacking)} cannot be printed. "
+                    "On Debian, install fonts-noto-core and fonts-noto-cjk."
                 ),
             )
         ]

@@ -32,7 +32,8 @@ def run(source: Path, model_name: str, um_per_px: float | None, *, as_json: bool
         if isinstance(data, Rows)
         else evaluate(with_progress(data, "Evaluating"), model)
     )
-    trials, unseen = trials_of(answers), trials_of(answer for answer in answers if not answer.seen)
+    trials = trials_of(answers)
+    unseen = trials_of(answer for answer in answers if not answer.seen)
     seen = len(trials) - len(unseen)
     if as_json:
         figures, new = (_figures(len(some), error_rates(some)) for some in (trials, unseen))
@@ -94,7 +95,8 @@ def _figures(count: int, rates: Mapping[str, Rate]) -> dict[str, Any]:
 
 
 def _print_calls(answers: list[Answer]) -> None:
-    tallies, calls = confusion(answers), sorted({answer.call for answer in answers})
+    tallies = confusion(answers)
+    calls = sorted({answer.call for answer in answers})
     titles = ["cancer, type open" if call == "cancer" else call for call in calls]
     print_table(
         ("label \\ call", *titles),

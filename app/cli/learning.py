@@ -83,7 +83,8 @@ def train(
         raise typer.BadParameter("--objectives, --descriptor and --positive need --method mep.")
     if method == "mep" and (base or network):
         raise typer.BadParameter("--base and --network are for --method ned.")
-    loaded, sources = work.read_apart_from(out, data, um_per_px), tuple(source or ())
+    loaded = work.read_apart_from(out, data, um_per_px)
+    sources = tuple(source or ())
     if method == "mep":
         settings = ensemble.Settings(
             method=ensemble.Method(objectives or "A"),

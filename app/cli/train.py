@@ -58,8 +58,8 @@ def run_formulas(data: list[Item] | Rows, out: Path, wish: Wish) -> None:
         sep="\n",
     )
     print(
-        f"{len(formulas):,} formulas vote, on the {card.view.descriptor} descriptor. Each feature "
-        "is in standard deviations from its mean. The shortest:"
+        f"{len(formulas):,} formulas vote, on the {card.view.descriptor} descriptor. "
+        "Each feature is in standard deviations from its mean. The shortest:"
     )
     for text in sorted(
         {formula.text(card.columns) for formula in formulas if formula.columns}, key=lambda t: (len(t), t)

@@ -43,11 +43,11 @@ def as_text(text: str) -> str:
 def table_rows(name: str, reviewed: Reviewed, place: Place, first_cell: int) -> Iterator[list[object]]:
     analysis, cells = reviewed.analysis, reviewed.analysis.cells
     scale = ["µm" if analysis.um_per_px else "px", analysis.um_per_px, analysis.scale_assumed]
-    name, model, corner = as_text(name), as_text(analysis.card.title), np.array([place.x_px, place.y_px])
-    centres, measured = (
-        (analysis.centres_px + corner).round(1).tolist(),
-        analysis.measurements.values.round(3).tolist(),
-    )
+    name = as_text(name)
+    model = as_text(analysis.card.title)
+    corner = np.array([place.x_px, place.y_px])
+    centres = (analysis.centres_px + corner).round(1).tolist()
+    measured = analysis.measurements.values.round(3).tolist()
     whole = reviewed.decisions.on_field
     on_field = "" if not whole else "unassessable" if whole.kind is None else whole.kind.key
     votes = np.hstack([cells.level_one, cells.level_two]).tolist()

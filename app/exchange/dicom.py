@@ -26,7 +26,9 @@ def export_dicom(database: Database, case: Case, folder: Path, progress: Progres
     """Returns the number of files. The same case always gives the same UIDs."""
     if not case.status.is_frozen:
         raise Refused(f"Case {case.accession} is not signed, so it cannot be exported as DICOM.")
-    issued, names, stem = signing.issued_reports(database, case.id), Names(), safe_stem(case.accession)
+    issued = signing.issued_reports(database, case.id)
+    names = Names()
+    stem = safe_stem(case.accession)
     first, latest = issued[0].report, issued[-1].report  # the patient is as last signed
     if len(latest.patient.identifier.encode()) > _LONG or "\\" in latest.patient.identifier:
         raise Refused(
@@ -56,7 +58,8 @@ def _study(first: Report, latest: Report) -> Dataset:
     data.SpecificCharacterSet, data.TimezoneOffsetFromUTC = "ISO_IR 192", "+0000"
     # Which word is the family name is not known, so the name stays whole.
     data.PatientName = _text(patient.name.replace("^", " ").replace("=", " "), _LONG - 1) + "^"
-    data.PatientID, data.PatientSex = patient.identifier, _SEXES.get(patient.sex, "")
+    data.PatientID = patient.identifier
+    data.PatientSex = _SEXES.get(patient.sex, "")
     data.PatientBirthDate = f"{patient.birth_date:%Y%m%d}" if patient.birth_date else ""
     data.StudyInstanceUID = _uid(first.accession, first.created, patient.identifier)
     data.StudyDate, data.StudyTime = _moment(first.created)
@@ -65,7 +68,8 @@ def _study(first: Report, latest: Report) -> Dataset:
         first.accession if _text(first.accession, _SHORT) == first.accession else ""
     )
     data.StudyDescription = _text(f"{'SYNTHETIC ' * latest.is_synthetic}Lung, {first.accession}")
-    data.ReferringPhysicianName, data.InstitutionName = "", _text(latest.laboratory.name)
+    data.ReferringPhysicianName = ""
+    data.InstitutionName = _text(latest.laboratory.name)
     data.Manufacturer, data.ManufacturerModelName = "", "LCDS Workstation"
     return data
 
@@ -104,12 +108,11 @@ def _image(data: Dataset, database: Database, case: Case, field: Field) -> Datas
 def _document(data: Dataset, report: Report, pdf: bytes) -> Dataset:
     _instance(data, uid.EncapsulatedPDFStorage, "DOC", 2, report.number, report.created)
     data.ConversionType, data.BurnedInAnnotation, data.VerificationFlag = "WSD", "YES", "VERIFIED"
-    data.DocumentTitle, data.ConceptNameCodeSequence = (
-        report.kind.value,
-        [_code("11526-1", "LN", "Pathology study")],
-    )
+    data.DocumentTitle = report.kind.value
+    data.ConceptNameCodeSequence = [_code("11526-1", "LN", "Pathology study")]
     data.MIMETypeOfEncapsulatedDocument = "application/pdf"
-    data.EncapsulatedDocument, data.EncapsulatedDocumentLength = pdf, len(pdf)
+    data.EncapsulatedDocument = pdf
+    data.EncapsulatedDocumentLength = len(pdf)
     return data
 
 

@@ -38,13 +38,11 @@ class Export:
     def __init__(
         self, names: Names, stem: Path, formats: Sequence[str], tables: dict[str, BinaryIO], title: str
     ) -> None:
-        self._names, self._stem, self._formats, self._tables, self._title = (
-            names,
-            stem,
-            formats,
-            tables,
-            title,
-        )
+        self._names = names
+        self._stem = stem
+        self._formats = formats
+        self._tables = tables
+        self._title = title
         self._cells = self._features = 0
         self.written = [Path(f"{stem}{SUFFIXES[kind]}") for kind in tables]
 
@@ -102,10 +100,8 @@ def export_case(
     for field in progress(case.fields if others else (), "Exporting"):
         if field.result_id:
             reviewed = Reviewed.of(fields.read_analysis(database, field.result_id), field.decisions)
-            stem, title = (
-                f"{safe_stem(case.accession)}_field-{field.number}",
-                f"{case.accession} field {field.number}",
-            )
+            stem = f"{safe_stem(case.accession)}_field-{field.number}"
+            title = f"{case.accession} field {field.number}"
             with exporting(names, folder, stem, others, title) as export:
                 export.add_cells(reviewed, None)
                 export.add_pictures(fields.read_image(database, field.id).rgb, reviewed, None)

@@ -52,12 +52,14 @@ def mask(_: Rgb, reviewed: Reviewed) -> bytes:
 def annotated(rgb: Rgb, reviewed: Reviewed) -> bytes:
     """The field at its own size, over a band with the verdict, the key and a scale bar."""
     outlines, looks = outlines_and_looks(reviewed)
-    summary, scale = Summary.of(reviewed.analysis), reviewed.analysis.known_um_per_px
+    summary = Summary.of(reviewed.analysis)
+    scale = reviewed.analysis.known_um_per_px
     lines = [f"{summary.headline} (suggested by {summary.model}). {summary.reason or ''}", *summary.limits]
     height, width = rgb.shape[:2]
     page = Image.new("RGB", (max(width, _LEGEND_WIDTH + 160), height + _LINE * (len(lines) + 3)), "white")
     page.paste(Image.fromarray(outlined(rgb, outlines, looks, 1.0, density=1.2)))
-    draw, font = ImageDraw.Draw(page), ImageFont.truetype(min((FOLDER / "fonts").glob("*Regular*")), 13)
+    draw = ImageDraw.Draw(page)
+    font = ImageFont.truetype(min((FOLDER / "fonts").glob("*Regular*")), 13)
     for number, line in enumerate(lines):
         draw.text((8, height + 6 + number * _LINE), line, "black", font)
     top = height + 8 + len(lines) * _LINE

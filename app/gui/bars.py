@@ -25,8 +25,12 @@ class PatientBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.name, self.facts = styled(OneLine(), scale=1.3, bold=True), OneLine()
-        self.practice, self.status, self.before, self.after = Chip(), Chip(), row(), row()
+        self.name = styled(OneLine(), scale=1.3, bold=True)
+        self.facts = OneLine()
+        self.practice = Chip()
+        self.status = Chip()
+        self.before = row()
+        self.after = row()
         layout = row(
             self.before,
             column(self.name, self.facts, spacing=0),
@@ -46,7 +50,8 @@ class PatientBar(QWidget):
             self.facts.setText("Scan a slide's barcode at any time to open or start its case.")
             self.status.set("")
             return
-        patient, slide = case.patient, case.slides.get(self._session.slide_id or 0)
+        patient = case.patient
+        slide = case.slides.get(self._session.slide_id or 0)
         self.name.setText(f"{patient.name or 'Patient not entered'}  ·  {case.accession}")
         facts = [
             patient.identifier or "Press Ctrl+D to enter the patient's details.",
@@ -68,10 +73,8 @@ class Notices(QWidget):
         super().__init__()
         self._session, self._intake = session, intake
         self.problem, self.unsaved = Chip(wrap=True), Chip(wrap=True)
-        self._dismiss, self._rescue = (
-            button("Dismiss (Esc)", self.dismiss),
-            button("Save as files…", self._ask_folder),
-        )
+        self._dismiss = button("Dismiss (Esc)", self.dismiss)
+        self._rescue = button("Save as files…", self._ask_folder)
         lines = row(self.problem, self._dismiss), row(self.unsaved, self._rescue)
         for line in lines:
             line.setStretch(0, 1)

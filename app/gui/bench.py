@@ -26,14 +26,15 @@ class BenchPage(QWidget):
         self._session = session
         self.field_id: int | None = None
         self._wanted: int | None = None  # a field to show as soon as the case has it
-        self.strip, self.live_view, self.viewer = strip.Strip(), LiveView(), Viewer(session)
-        self.microscope, self.review = Microscope(session, self.live_view), Review(session, self.viewer)
+        self.strip = strip.Strip()
+        self.live_view = LiveView()
+        self.viewer = Viewer(session)
+        self.microscope = Microscope(session, self.live_view)
+        self.review = Review(session, self.viewer)
         self.capture = Capture(session, self.microscope, intake)
-        self._stack, self._progress, self.above_strip = (
-            QStackedWidget(),
-            label(scale=0.9, wrap=True),
-            column(),
-        )
+        self._stack = QStackedWidget()
+        self._progress = label(scale=0.9, wrap=True)
+        self.above_strip = column()
         self._stack.addWidget(self.live_view)
         self._stack.addWidget(self.viewer)
         left = panel(column(self.above_strip, self._progress, self.strip, spacing=4))

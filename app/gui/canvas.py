@@ -75,7 +75,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setAcceptDrops(False)
-        self._view, self._image, self._overlay = _View(), pg.ImageItem(axisOrder="row-major"), _Overlay()
+        self._view = _View()
+        self._image = pg.ImageItem(axisOrder="row-major")
+        self._overlay = _Overlay()
         self.setCentralItem(self._view)
         self._view.addItem(self._image)
         self._view.addItem(self._overlay, ignoreBounds=True)
@@ -182,7 +184,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def _draw_highlights(self, painter: QPainter) -> None:
         for outline in self._highlights:
-            centre, radius = self.to_screen(QPointF(*outline.mean(axis=0))), np.ptp(outline, axis=0).max() / 2
+            centre = self.to_screen(QPointF(*outline.mean(axis=0)))
+            radius = np.ptp(outline, axis=0).max() / 2
             radius = radius * self.screen_zoom() + 7
             for pen in (QPen(QColor("black"), 4), QPen(QColor("white"), 2)):
                 painter.setPen(pen)

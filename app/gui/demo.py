@@ -32,8 +32,8 @@ def begin_practice(window: Window, *, synthetic: bool) -> None:
 
     def offer_download() -> None:
         intro = (
-            "This fetches 3 MB from github.com: a real needle biopsy of "
-            f"squamous cell carcinoma. {slides.CREDIT}"
+            "This fetches 3 MB from github.com: a real needle biopsy of squamous cell carcinoma. "
+            f"{slides.CREDIT}"
         )
         form = Form(window, session, "Real practice slide", intro, "Download")
         form.on_submit = partial(_download, window, form)

@@ -22,7 +22,9 @@ class GatePage(QWidget):
         self.laboratory, self.name, self.login = (QLineEdit(maxLength=MAX_LINE) for _ in range(3))
         self.password, self.again = (QLineEdit(echoMode=QLineEdit.EchoMode.Password) for _ in range(2))
         self.pathologist = QCheckBox("I am a pathologist, and will sign reports")
-        self.title, self.hint, self.error = label(scale=1.7, bold=True), label(wrap=True), Chip(wrap=True)
+        self.title = label(scale=1.7, bold=True)
+        self.hint = label(wrap=True)
+        self.error = Chip(wrap=True)
         self.go = button("Sign in", self._submit, default=True)
         self._form = QFormLayout(labelAlignment=Qt.AlignmentFlag.AlignRight)
         rows = {
@@ -52,8 +54,8 @@ class GatePage(QWidget):
             self._form.setRowVisible(widget, first_run)
         self.title.setText("Welcome" if first_run else "Locked" if actor else "LCDS Workstation")
         welcome = (
-            f"Make the first account, with a password of {MIN_PASSWORD} "
-            "characters or more. It can add the others later."
+            f"Make the first account, with a password of {MIN_PASSWORD} characters or more. "
+            "It can add the others later."
         )
         practice = " The practice password is “practice”." * self._session.workspace.is_practice
         self.hint.setText(welcome if first_run else f"Sign in to {'go on' if actor else 'begin'}.{practice}")
@@ -75,7 +77,9 @@ class GatePage(QWidget):
             self._submit()
 
     def _submit(self) -> None:
-        database, login, password = self._session.database, self.login.text(), self.password.text()
+        database = self._session.database
+        login = self.login.text()
+        password = self.password.text()
         if not self._first_run:
             work: partial[Actor] = partial(accounts.sign_in, database, login, password)
         elif password == self.again.text():

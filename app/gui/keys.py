@@ -86,7 +86,8 @@ class Keys(QObject):
         """A scan into a dialog's box stays there, but its Enter does not press the dialog's button."""
         quick = event.timestamp() - self._typed_at <= _TYPING_GAP_MS and not event.isAutoRepeat()
         burst = self._typed * quick
-        self._typed, self._typed_at = burst + event.text() if _is_character(event) else "", event.timestamp()
+        self._typed = burst + event.text() if _is_character(event) else ""
+        self._typed_at = event.timestamp()
         if event.key() not in _ENDINGS or len(burst) < 4:
             return False
         if _is_covered():
@@ -136,7 +137,8 @@ class Keys(QObject):
 
 def _receiver() -> QWidget | None:
     """Not through QWidget.window(), whose result PySide takes for the widget's child and deletes with it."""
-    focus, popup = QApplication.focusWidget(), QApplication.activePopupWidget()
+    focus = QApplication.focusWidget()
+    popup = QApplication.activePopupWidget()
     if popup and not (focus and popup.isAncestorOf(focus)):
         return popup
     return focus or QApplication.activeWindow()

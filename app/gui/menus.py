@@ -44,8 +44,11 @@ def _after_reading(window: Window, read: Callable[[], T], make: Callable[[T], Fo
 
 
 def _case(window: Window) -> None:
-    session, bench, add = window.session, window.bench, partial(window.commands.add, "Case")
-    may_work, may_edit = partial(session.has_role, BENCH), partial(session.can_edit, BENCH)
+    session = window.session
+    bench = window.bench
+    add = partial(window.commands.add, "Case")
+    may_work = partial(session.has_role, BENCH)
+    may_edit = partial(session.can_edit, BENCH)
     signed = _with_case(window, partial(IssuedReports, window, session))
 
     def report(case: Case) -> Form:
@@ -180,7 +183,9 @@ def _view(window: Window) -> None:
 
 
 def _microscope(window: Window) -> None:
-    session, bench, add = window.session, window.bench, partial(window.commands.add, "Microscope")
+    session = window.session
+    bench = window.bench
+    add = partial(window.commands.add, "Microscope")
     microscope, capture = bench.microscope, bench.capture
 
     def live() -> bool:

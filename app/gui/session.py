@@ -42,7 +42,9 @@ class Session(QObject):
         self.opened_at = math.inf  # on time.monotonic's clock
         self.model: Model | None = None  # in use for fields
         self._lanes: list[Lane] = []
-        self.records, self.analysis, self.viewing = self.lane(), self.lane(), self.lane()
+        self.records = self.lane()
+        self.analysis = self.lane()
+        self.viewing = self.lane()
         self.job = Job(self.lane(), self.report)
         self._opening = Latest(self.records)
         self._poll = QTimer(self, interval=_POLL_MS)

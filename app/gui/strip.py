@@ -39,7 +39,8 @@ class _Tile(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        field, area = self._strip.fields[index.row()], option.rect.adjusted(4, 4, -4, -4)
+        field = self._strip.fields[index.row()]
+        area = option.rect.adjusted(4, 4, -4, -4)
         picture = self._strip.picture_of(field)
         middle = QRect(
             picture.rect().topLeft(), area.size().scaled(picture.size(), Qt.AspectRatioMode.KeepAspectRatio)

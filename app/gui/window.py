@@ -42,16 +42,12 @@ class Window(QMainWindow):
         self.session = session = Session(self, workspace, database)
         self.intake, self.keys = Intake(session), Keys(self)
         self.commands = Commands(self, self.keys)
-        self.gate, self.worklist, self.bench = (
-            GatePage(session),
-            WorklistPage(session),
-            BenchPage(session, self.intake),
-        )
-        self.patient_bar, self.notices, self.status = (
-            PatientBar(session),
-            Notices(session, self.intake),
-            StatusBar(session, self.intake),
-        )
+        self.gate = GatePage(session)
+        self.worklist = WorklistPage(session)
+        self.bench = BenchPage(session, self.intake)
+        self.patient_bar = PatientBar(session)
+        self.notices = Notices(session, self.intake)
+        self.status = StatusBar(session, self.intake)
         self._pages, self._outer = QStackedWidget(), QStackedWidget()
         self._pages.addWidget(self.worklist)
         self._pages.addWidget(self.bench)

@@ -49,10 +49,8 @@ class WorklistPage(QWidget):
         )
         self.status = having(QComboBox(), accessibleName="Status")
         self.status.addItems(["Any status", *(status.value.capitalize() for status in Status)])
-        self.start, self.note = (
-            button("Start a case", lambda: self.started.emit(self.search.text())),
-            label(wrap=True),
-        )
+        self.start = button("Start a case", lambda: self.started.emit(self.search.text()))
+        self.note = label(wrap=True)
         self.table = having(
             QTreeWidget(),
             rootIsDecorated=False,

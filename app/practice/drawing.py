@@ -75,7 +75,8 @@ def draw_slide(seed: int = 0, width: int = 3600, height: int = 2200) -> Drawing:
     rng = np.random.default_rng(seed)
     shape = height // _COARSE, width // _COARSE
     y, x = (np.mgrid[: shape[0], : shape[1]] / np.array(shape)[:, None, None]).astype(np.float32)
-    x, y = x + 0.012 * _noise(rng, shape, 60), y + 0.02 * _noise(rng, shape, 60)
+    x = x + 0.012 * _noise(rng, shape, 60)
+    y = y + 0.02 * _noise(rng, shape, 60)
     plan = np.array([[0, 1, 3], [0, 2, 4]], np.uint8)
     layout = _patterned(rng, plan[(y * 2).astype(int).clip(0, 1), (x * 3).astype(int).clip(0, 2)])
     layout[(2 * x - 1) ** 6 + (2 * y - 1) ** 6 > 0.8] = Tissue.GLASS
@@ -103,7 +104,8 @@ def _draw(rng: Generator, coarse: Plane) -> Drawing:
     centres = np.array([point for _, point in cells], int).reshape(-1, 2)
     haematoxylin, eosin = _cytoplasm(rng, layout, centres, flow)
     _blood(rng, coarse, haematoxylin, eosin)
-    labels, chromatin = np.zeros(layout.shape, np.int32), np.zeros_like(layout)
+    labels = np.zeros(layout.shape, np.int32)
+    chromatin = np.zeros_like(layout)
     down, across = np.gradient(flow[::_COARSE, ::_COARSE])
     grain = np.arctan2(across, -down)
     for number, (tissue, point) in enumerate(cells, start=1):

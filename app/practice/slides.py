@@ -16,10 +16,7 @@ from pipeline.images import ImageError, Rgb, read_image
 from resources import FOLDER
 
 CREDIT = "Pathology Atlas, Balcı, doi:10.5281/zenodo.6382734, CC BY 4.0."
-URL = (
-    "https://raw.githubusercontent.com/pathologyatlas/lung-squamous-cell-carcinoma/"
-    "a34950dccbba0626ffdb939071ccce6eba46d2a0/HE1_files/15/"
-)
+URL = "https://raw.githubusercontent.com/pathologyatlas/lung-squamous-cell-carcinoma/a34950dccbba0626ffdb939071ccce6eba46d2a0/HE1_files/15/"
 HASHES = FOLDER / "practice-slide.txt"
 _COLUMNS, _ROWS, _OVERLAP = range(64, 88), range(72, 88), 1
 

@@ -94,7 +94,8 @@ def _with_scale_bar(picture: Picture) -> QImage:
     label, length = "scale unknown", 0.0
     if picture.width_um:
         bar_um = scale_bar(picture.width_um)
-        label, length = f"{bar_um:g} µm", bar_um / picture.width_um * image.width()
+        label = f"{bar_um:g} µm"
+        length = bar_um / picture.width_um * image.width()
     with QPainter(image) as painter:
         painter.setFont(report_font(28, bold=True))
         width = max(length, painter.fontMetrics().horizontalAdvance(label)) + 24

@@ -28,7 +28,8 @@ def critical_difference(comparison: Comparison, kind: str) -> bytes:
     axes.text(count - critical / 2, -1.8, f"critical difference {critical:.2f}", ha="center")
     for place, method in enumerate(order):
         better = place < half
-        y, edge = top + (place if better else count - 1 - place), 1 - count / 40 if better else count * 1.025
+        y = top + (place if better else count - 1 - place)
+        edge = 1 - count / 40 if better else count * 1.025
         axes.plot([ranks[method], ranks[method], edge], [0, y, y], "k", linewidth=0.8, clip_on=False)
         axes.text(edge, y, f" {method} ({ranks[method]:.2f}) ", ha="left" if better else "right", va="center")
     for place, bar in enumerate(bars):

@@ -48,7 +48,8 @@ def _send_to_cups(printer: str, pdf: bytes) -> str:
 
 def _send_to_windows(printer: str, pdf: bytes) -> str:
     info = QPrinterInfo.printerInfo(printer)
-    device, painter = QPrinter(info, QPrinter.PrinterMode.HighResolution), QPainter()
+    device = QPrinter(info, QPrinter.PrinterMode.HighResolution)
+    painter = QPainter()
     device.setDocName(_TITLE)
     device.setFullPage(True)
     if info.isNull() or not painter.begin(device):

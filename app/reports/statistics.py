@@ -9,8 +9,8 @@ def verdict_sentences(c: Comparison) -> list[str]:
     return [
         f"Friedman: χ² = {c.friedman_chi2:.3f}, p = {c.friedman_p:.4f}.",
         (
-            f"Iman-Davenport: F = {c.iman_davenport_f:.3f} against a critical {c.critical_f:.3f}, p = "
-            f"{c.iman_davenport_p:.4f}."
+            f"Iman-Davenport: F = {c.iman_davenport_f:.3f} against a critical {c.critical_f:.3f}, "
+            f"p = {c.iman_davenport_p:.4f}."
         ),
         f"At α = {c.alpha:g} the methods {'differ' if differ else 'are not shown to differ'}.",
         f"Nemenyi: the critical difference is {c.critical_difference:.3f}."

@@ -59,8 +59,8 @@ def train_candidate(
     tests = [item for item in items if item.split == "test"]
     if not tests:
         raise TrainingError(
-            "No patient can be kept aside for the test. It takes two or more patients with the same finding, "
-            f"one of whom {current.card.title} has never learned from."
+            "No patient can be kept aside for the test. It takes two or more patients with the same "
+            f"finding, one of whom {current.card.title} has never learned from."
         )
     trained = train_on_images(items, plan, progress)
     return trained, compare(current, trained.model, tests, progress)

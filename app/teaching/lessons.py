@@ -36,7 +36,8 @@ def decided_fields(
     """Each field of a signed case that has decisions: its `columns`, what stands, and the decisions'
     own rows.
     """
-    signed, decisions = cases.c.status.in_([s.value for s in Status if s.is_frozen]), schema.decisions
+    signed = cases.c.status.in_([s.value for s in Status if s.is_frozen])
+    decisions = schema.decisions
     made: dict[int, dict[int, sql.Row[Any]]] = defaultdict(dict)
     for row in connection.execute(
         sql.select(decisions)
@@ -63,7 +64,8 @@ def signed_lessons(database: Database) -> list[Lesson]:
     columns = fields.c.number, fields.c.origin, cases.c.accession, cases.c.patient_id, cases.c.specimen
     with database.reading() as connection:
         for row, decisions, _ in decided_fields(connection, *columns):
-            whole, origin = decisions.on_field, Origin.model_validate_json(row.origin)
+            whole = decisions.on_field
+            origin = Origin.model_validate_json(row.origin)
             marks = [(x, y, kind) for (x, y), kind in decisions.on_cells.items()]
             if (whole and whole.kind is None) or not (whole or marks):
                 continue

@@ -34,7 +34,8 @@ class Problem:
         mean, spread = np.empty((2, x.shape[1], 1))
         for part in column_blocks(x):
             block = x[np.append(yes, no), part].T
-            mean[part, 0], deviation = block.mean(axis=1, dtype=float), block.std(axis=1, dtype=float)
+            mean[part, 0] = block.mean(axis=1, dtype=float)
+            deviation = block.std(axis=1, dtype=float)
             spread[part, 0] = np.where(deviation > 1e-12, deviation, 1)
             columns[part, places] = standardised(block, mean[part], spread[part])
         return cls(genes.Rows(columns, first_negative, len(yes), len(no)), mean[:, 0], spread[:, 0])
@@ -63,10 +64,8 @@ def _front(
         scores = genes.judge(code, constants, problem.rows, cuts, model, settings.max_size, known)
         return code, constants, *scores
 
-    code, constants = (
-        np.zeros((count, settings.genes, 3), np.int32),
-        np.zeros((count, genes.CONSTANTS), np.float32),
-    )
+    code = np.zeros((count, settings.genes, 3), np.int32)
+    constants = np.zeros((count, genes.CONSTANTS), np.float32)
     for one in range(count):
         genes.mutate(rng, code[one], constants[one], features, 1.0)
     pool = judged(code, constants)

@@ -84,9 +84,12 @@ def judge(
     `known` remembers the measure of each lone feature; it starts as NaN.
     """
     count, length = genes.shape[:2]
-    best, found = np.zeros(count, np.int64), np.zeros((count, objectives.BINS), np.float32)
-    values, sizes = np.empty((length, rows.columns.shape[1]), np.float32), np.empty(length, np.int64)
-    counts, trial = np.empty((2, len(cuts)), np.int64), np.zeros(objectives.BINS, np.float32)
+    best = np.zeros(count, np.int64)
+    found = np.zeros((count, objectives.BINS), np.float32)
+    values = np.empty((length, rows.columns.shape[1]), np.float32)
+    sizes = np.empty(length, np.int64)
+    counts = np.empty((2, len(cuts)), np.int64)
+    trial = np.zeros(objectives.BINS, np.float32)
     for one in range(count):
         highest = -1.0
         for gene in range(length):

@@ -59,11 +59,13 @@ def principal_components(descriptor: Descriptor) -> tuple[Floats, Floats]:
 
     It needs no data.
     """
-    kind, grid = _KINDS[descriptor], np.array(list(product(_POSITIONS[:, 0], repeat=2)))
+    kind = _KINDS[descriptor]
+    grid = np.array(list(product(_POSITIONS[:, 0], repeat=2)))
     a, position = np.linalg.eigh(_kernel(grid, grid, _POSITION_GAMMA))
     b, attribute = np.linalg.eigh(_kernel(kind.basis, kind.basis, kind.gamma))
     # The joint kernel's eigenvectors are products of these. Centring mixes only those with a mean.
-    values, means = np.outer(a, b), np.outer(position.sum(axis=0), attribute.sum(axis=0))
+    values = np.outer(a, b)
+    means = np.outer(position.sum(axis=0), attribute.sum(axis=0))
     means /= np.sqrt(means.size)
     i, j = np.nonzero((values >= np.sort(values, axis=None)[-kind.dimensions - 1]) | (np.abs(means) > 1e-9))
     centring = np.eye(len(i)) - np.outer(means[i, j], means[i, j])
@@ -78,7 +80,8 @@ def patches_of(rgb: Rgb, descriptor: Descriptor, basis: Floats) -> Patches:
     zoom = min(_LONGEST / max(rgb.shape[:2]), max(1, _SHORTEST / min(rgb.shape[:2])))
     rgb = resized(rgb, zoom)
     rgb = np.pad(rgb, [(0, max(0, _PATCH - side)) for side in rgb.shape[:2]] + [(0, 0)], "edge")
-    kind, (attributes, weights) = _KINDS[descriptor], _pixels(rgb, descriptor)
+    kind = _KINDS[descriptor]
+    (attributes, weights) = _pixels(rgb, descriptor)
     likeness = _kernel(attributes.reshape(-1, kind.coordinates), kind.basis.astype(np.float32), kind.gamma)
     weighted = likeness.reshape(*weights.shape, -1) * weights[..., None]
     # The position kernel is a product of one for rows and one for columns.

@@ -17,7 +17,8 @@ def grey(rgb: Rgb) -> Floats:
 def moments(rgb: Rgb) -> Floats:
     """Population moments of intensity. The kurtosis of a normal distribution is 3."""
     counts = np.bincount(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).ravel(), minlength=256)
-    levels, share = np.flatnonzero(counts) / 255, counts[counts > 0] / counts.sum()
+    levels = np.flatnonzero(counts) / 255
+    share = counts[counts > 0] / counts.sum()
     centred = levels - share @ levels
     deviation = np.sqrt(share @ centred**2)
     shape = [share @ (centred / deviation) ** power if deviation else 0 for power in (3, 4)]

@@ -79,6 +79,7 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Rgb:
     if image.mode != "CMYK":
         image = image if image.mode == "RGB" else image.convert("RGB")
     if profile and profile[16:20].decode("latin-1").strip() == image.mode:  # the profile's colour space
-        source, srgb = ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        srgb = ImageCms.createProfile("sRGB")
         image = ImageCms.profileToProfile(image, source, srgb, outputMode="RGB") or image
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -56,7 +56,8 @@ def _refuse_truncated(tiff: tifffile.TiffFile, content: bytes) -> None:
 def _pictures(series: Any) -> list[list[int]]:
     """The planes of each picture: one, or one for each colour."""
     shape = series.shape[: series.ndim - series.keyframe.ndim]
-    planes, axes = np.arange(int(np.prod(shape))).reshape(shape), series.axes[: len(shape)]
+    planes = np.arange(int(np.prod(shape))).reshape(shape)
+    axes = series.axes[: len(shape)]
     if "C" not in axes or series.keyframe.samplesperpixel > 1:
         return list(planes.reshape(-1, 1).tolist())
     return list(np.moveaxis(planes, axes.index("C"), -1).reshape(-1, shape[axes.index("C")])[:, :3].tolist())

@@ -62,7 +62,8 @@ class WholeSlide:
         return np.vstack([np.hstack([self._piece(band, part, level) for part in across]) for band in down])
 
     def _piece(self, rows: range, columns: range, level: int) -> Rgb:
-        size, zoom = (len(columns), len(rows)), rows.step / self._slide.level_downsamples[level]
+        size = (len(columns), len(rows))
+        zoom = rows.step / self._slide.level_downsamples[level]
         wanted = max(1, round(size[0] * zoom)), max(1, round(size[1] * zoom))
         try:
             region = self._slide.read_region((columns.start, rows.start), level, wanted)

@@ -17,10 +17,8 @@ from models.errors import InputError
 from pipeline.images import SUFFIXES, Rgb
 
 IMAGE_FILTER = f"Images ({' '.join(f'*{s} *{s.upper()}' for s in SUFFIXES)})"
-_FOLDER, _VIRTUAL = (
-    "A folder that the camera's own software saves into…",
-    "A virtual microscope over a picture or a whole slide…",
-)
+_FOLDER = "A folder that the camera's own software saves into…"
+_VIRTUAL = "A virtual microscope over a picture or a whole slide…"
 
 
 class ChooseCamera(Form):
@@ -93,8 +91,9 @@ class _Calibrate(Form):
 class CalibrateScale(_Calibrate):
     def __init__(self, parent: QWidget, session: Session, microscope: Microscope) -> None:
         steps = (
-            "1. Put a stage micrometer under this objective, and focus on its lines.\n2. Press "
-            "Measure, then Save.\n\nIf you know the scale already, type it instead."
+            "1. Put a stage micrometer under this objective, and focus on its lines.\n"
+            "2. Press Measure, then Save.\n\n"
+            "If you know the scale already, type it instead."
         )
         super().__init__(parent, session, microscope, "Scale", steps, "Save")
         self.scale: QLineEdit = self.line("Micrometres per pixel")
@@ -121,9 +120,10 @@ class CalibrateScale(_Calibrate):
 class CalibrateColour(_Calibrate):
     def __init__(self, parent: QWidget, session: Session, microscope: Microscope) -> None:
         steps = (
-            "1. Focus on the tissue, with the lamp as you use it.\n2. Move to clean, "
-            "empty glass on the same slide.\n3. Press Measure.\n\nThis makes the glass an "
-            "even white. Uncorrected pictures are still kept."
+            "1. Focus on the tissue, with the lamp as you use it.\n"
+            "2. Move to clean, empty glass on the same slide.\n"
+            "3. Press Measure.\n\n"
+            "This makes the glass an even white. Uncorrected pictures are still kept."
         )
         super().__init__(parent, session, microscope, "White balance and shading", steps, "Measure")
 

@@ -105,8 +105,8 @@ class AddFiles(Form):
             session,
             "Open images",
             (
-                f"Add {len(files):,} image{'s' * (len(files) != 1)} to {whose}. Without a scale, none "
-                "is cleared."
+                f"Add {len(files):,} image{'s' * (len(files) != 1)} to {whose}. "
+                "Without a scale, none is cleared."
             ),
             "Add",
         )
@@ -192,12 +192,13 @@ def move_field(parent: QWidget, session: Session, field: Field) -> Form:
         session,
         "Move a field",
         (
-            f"Field {field.number} goes with its results and decisions. Both cases record the move. A "
-            "new number starts a case."
+            f"Field {field.number} goes with its results and decisions. Both cases record the move. "
+            "A new number starts a case."
         ),
         "Move",
     )
-    barcode, reason = form.barcode("To the case or slide"), form.line("Reason")
+    barcode = form.barcode("To the case or slide")
+    reason = form.line("Reason")
     form.on_submit = lambda: form.act(
         partial(fields.move_field, field_id=field.id, barcode=barcode.text(), reason=reason.text()),
         lambda case: session.remark.emit(f"The field is now in {case.title}."),

@@ -67,10 +67,8 @@ class DraftReport(Form):
             item = QListWidgetItem(f"{field.number}  ", self.pictures)
             item.setData(Qt.ItemDataRole.UserRole, field.id)
             item.setCheckState(Qt.CheckState.Checked if field.id in chosen else Qt.CheckState.Unchecked)
-        self.fraction, self.obstacles = (
-            having(QCheckBox("Counting tumour nuclei…"), enabled=False),
-            label(wrap=True, bold=True),
-        )
+        self.fraction = having(QCheckBox("Counting tumour nuclei…"), enabled=False)
+        self.obstacles = label(wrap=True, bold=True)
         self.rows.addRow(self.fraction)
         self.rows.addRow(self.obstacles)
         self.password = self.secret("Your password, to sign")

@@ -50,7 +50,9 @@ class ExportCase(_Export):
         self.ask_for_folder()
 
     def submit(self) -> None:
-        (folder, account_id), session, case = self.destination(), self.session, self._case
+        (folder, account_id) = self.destination()
+        session = self.session
+        case = self._case
         if not (kinds := [kind for kind, box in self.formats.items() if box.isChecked()]):
             raise InputError("Tick at least one format.")
 
@@ -62,8 +64,8 @@ class ExportCase(_Export):
 class ExportResearch(_Export):
     def __init__(self, parent: QWidget, session: Session) -> None:
         intro = (
-            "The decided fields of all signed cases, with their labels and scales, under random names. "
-            "No name, number, date or comment is written. Writing that shows inside a picture is not removed."
+            "The decided fields of all signed cases, with their labels and scales, under random names. No "
+            "name, number, date or comment is written. Writing that shows inside a picture is not removed."
         )
         super().__init__(parent, session, "Export for research", intro, "Export")
         self.ask_for_folder()

@@ -31,10 +31,8 @@ class IssuedReports(Form):
         self._previews = Latest(session.viewing)
         self.rows.setRowWrapPolicy(self.rows.RowWrapPolicy.WrapAllRows)
         self.reports = self.add("Reports", QListWidget())
-        self.addendum, self.amend = (
-            button("Add an addendum…", self._ask_addendum),
-            button("Amend…", self._ask_amendment),
-        )
+        self.addendum = button("Add an addendum…", self._ask_addendum)
+        self.amend = button("Amend…", self._ask_amendment)
         self.rows.addRow(panel(row(button("Save as PDF…", self._save), self.addendum, self.amend, None)))
         for widget in (self.addendum, self.amend):
             widget.setEnabled(session.has_role(Role.PATHOLOGIST) and case.status.is_frozen)
@@ -78,7 +76,8 @@ class IssuedReports(Form):
     def submit(self) -> None:
         if not self.printer.currentText() or not self._issued:
             raise InputError("There is no printer to send it to. Save it as a PDF instead.")
-        send, session = partial(printing.send, self.printer.currentText()), self.session
+        send = partial(printing.send, self.printer.currentText())
+        session = self.session
         work = partial(
             signing.print_report,
             case_id=self._case.id,

@@ -20,12 +20,12 @@ from pipeline.images import encode_image, read_image, resized
 class LaboratoryForm(Form):
     def __init__(self, parent: QWidget, session: Session, lab: Laboratory) -> None:
         super().__init__(parent, session, "Laboratory", "The name, address and logo head every report.")
-        self._logo, self._has_logo = lab.logo, label("Chosen" if lab.logo else "None")
-        self.name, self.address = self.line("Name", lab.name), self.text("Address", lab.address)
-        choose, remove = (
-            button("Choose…", lambda: self.attempt(self._choose_logo)),
-            button("Remove", lambda: self._set_logo(None)),
-        )
+        self._logo = lab.logo
+        self._has_logo = label("Chosen" if lab.logo else "None")
+        self.name = self.line("Name", lab.name)
+        self.address = self.text("Address", lab.address)
+        choose = button("Choose…", lambda: self.attempt(self._choose_logo))
+        remove = button("Remove", lambda: self._set_logo(None))
         self.add("Logo", panel(row(self._has_logo, None, choose, remove)))
         self.paper = self.choice("Paper", ["A4", "Letter"], lab.paper)
         self.minutes = self.add(
@@ -63,11 +63,9 @@ class AccountsForm(Form):
         self.account = self.choice(
             "Account", ["A new account", *(f"{a.name} ({a.login}): {a.roles.title}" for a in known)]
         )
-        self.name, self.login, self.password = (
-            self.line("Full name"),
-            self.line("User name"),
-            self.secret("Password"),
-        )
+        self.name = self.line("Full name")
+        self.login = self.line("User name")
+        self.password = self.secret("Password")
         self.roles = {
             role: self.add("Roles" * (role is Role.TECHNICIAN), QCheckBox(role.title.capitalize()))
             for role in Role
@@ -88,7 +86,8 @@ class AccountsForm(Form):
             check.setChecked(role in (account.roles if account else Role.TECHNICIAN))
 
     def submit(self) -> None:
-        account, password = self._known[self.account.currentIndex()], self.password.text()
+        account = self._known[self.account.currentIndex()]
+        password = self.password.text()
         roles = Role(sum(role for role, check in self.roles.items() if check.isChecked()))
         if not account:
             self.act(

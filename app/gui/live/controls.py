@@ -63,7 +63,8 @@ class _Slider(QSlider):
         self.reading.setMinimumWidth(60)
 
     def setting(self) -> float:
-        low, high = self._on_scale(self._control.minimum), self._on_scale(self._control.maximum)
+        low = self._on_scale(self._control.minimum)
+        high = self._on_scale(self._control.maximum)
         value = low + (high - low) * self.value() / _STEPS
         return math.exp(value) if self._is_wide else value
 

@@ -71,7 +71,8 @@ class SlideMap(QWidget):
 
     def __init__(self, stage: Stage, width: int) -> None:
         super().__init__()
-        self._stage, self._zoom = stage, min(width / stage.slide.shape[1], 210 / stage.slide.shape[0])
+        self._stage = stage
+        self._zoom = min(width / stage.slide.shape[1], 210 / stage.slide.shape[0])
         self._picture = qimage(
             resized(stage.overview, 2 * self._zoom * stage.slide.shape[1] / stage.overview.shape[1])
         )

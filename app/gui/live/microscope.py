@@ -281,6 +281,7 @@ def _prepare(
 
 def _analyse(live: LiveFrame, model: Model, zoom: float, density: float) -> Verdicts:
     analysis = analyse(live.rgb, model, live.calibration.um_per_px)
-    area, zoom = QRectF(0, 0, analysis.width, analysis.height), min(zoom, _OVERLAY_PX / analysis.width)
+    area = QRectF(0, 0, analysis.width, analysis.height)
+    zoom = min(zoom, _OVERLAY_PX / analysis.width)
     overlay = overlay_picture(analysis.outlines_px, analysis.cells.outcomes, area, zoom, density)
     return Verdicts(live, model, Summary.of(analysis), overlay)

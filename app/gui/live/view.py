@@ -17,15 +17,18 @@ from pipeline.summary import Summary
 class LiveView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.canvas, self.verdict, self.reason, self.scale = Canvas(), Chip(), OneLine(), Chip()
+        self.canvas = Canvas()
+        self.verdict = Chip()
+        self.reason = OneLine()
+        self.scale = Chip()
         self.objective = having(
             QComboBox(), toolTip="The objective in use ([ and ])", accessibleName="Objective"
         )
-        self.camera_name, self.counts = (
-            label(bold=True, wrap=True),
-            Legend(list(Outcome)[:-1], in_a_row=False),
-        )
-        self.focus, self.histogram, self.controls = FocusMeter(), HistogramView(), Controls()
+        self.camera_name = label(bold=True, wrap=True)
+        self.counts = Legend(list(Outcome)[:-1], in_a_row=False)
+        self.focus = FocusMeter()
+        self.histogram = HistogramView()
+        self.controls = Controls()
         self.limits = label(scale=0.85, wrap=True)
         self.map: SlideMap | None = None
         self._map_place, self.tools, self.set_up = column(), row(), row()

@@ -8,16 +8,17 @@ from models.classes import Verdict
 from models.evaluation import Rate, Trial, error_rates
 
 _INTRO = (
-    "Each decided field of a signed case, against the suggestion that was on screen. The "
-    "pathologist saw that "
-    "suggestion, and cleared fields need no decision, so this is no blind test."
+    "Each decided field of a signed case, against the suggestion that was on screen. "
+    "The pathologist saw that suggestion, and cleared fields need no decision, so this is no blind test."
 )
 
 
 class AgreementView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.intro, self.plot, self.table = label(_INTRO, wrap=True), chart("Month", "Share, %"), Table()
+        self.intro = label(_INTRO, wrap=True)
+        self.plot = chart("Month", "Share, %")
+        self.table = Table()
         self.setLayout(column(self.intro, self.plot, self.table, margin=8))
 
     def show_months(self, months: dict[tuple[str, str], list[Trial]]) -> None:

@@ -56,7 +56,9 @@ def _picture(answer: Answer) -> QImage:
 class ContestView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.intro, self.rates, self.confusion = label(_EMPTY, wrap=True), Table(), Table()
+        self.intro = label(_EMPTY, wrap=True)
+        self.rates = Table()
+        self.confusion = Table()
         self.curve = chart("Normals cleared, %", "Cancers cleared, %")
         self.caption = label(bold=True)
         self.mistakes = having(QListWidget(), iconSize=QSize(_SIDE, _SIDE), accessibleName="Mistakes")
@@ -73,11 +75,9 @@ class ContestView(QWidget):
         contest = pictured.contest
         titles = f"In use: {contest.models[0].card.title}", f"Candidate: {contest.models[1].card.title}"
         self.intro.setText(
-            f"Examples: {len(contest.answers[0]):,}. Patients: {contest.groups:,}. Neither model "
-            "learned from them. "
-            "Brackets hold the count and the 95% interval. The curve lowers or "
-            "raises the limit of "
-            "suspicion; its dot is the model as it stands."
+            f"Examples: {len(contest.answers[0]):,}. Patients: {contest.groups:,}. "
+            "Neither model learned from them. Brackets hold the count and the 95% interval. "
+            "The curve lowers or raises the limit of suspicion; its dot is the model as it stands."
         )
         rates = [error_rates(trials_of(answers)) for answers in contest.answers]
         self.rates.fill(

@@ -36,8 +36,8 @@ class Training(Form):
             else "the pathologists' decisions in signed cases"
         )
         intro = (
-            f"The candidate learns from {source}. A quarter of the patients are kept aside, to compare "
-            "it with the model in use."
+            f"The candidate learns from {source}. "
+            "A quarter of the patients are kept aside, to compare it with the model in use."
         )
         super().__init__(
             parent, session, "Train a model" if folder else "Teach from signed cases", intro, "Start"
@@ -51,10 +51,13 @@ class Training(Form):
             self.kind = self.choice("Model of", list(_KINDS))
 
     def submit(self) -> None:
-        name, folder, actor = one_line(self.name.text()), self._folder, self.session.actor
+        name = one_line(self.name.text())
+        folder = self._folder
+        actor = self.session.actor
         if not name or not actor:
             raise InputError("The model needs a name.")
-        database, subject = actor.database, _KINDS[self.kind.currentText()] if not folder else None
+        database = actor.database
+        subject = _KINDS[self.kind.currentText()] if not folder else None
         scale, build_on = (
             (read_number(self.scale, "scale"), self.build_on.isChecked()) if folder else (None, True)
         )

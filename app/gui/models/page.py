@@ -57,12 +57,12 @@ class ModelsPage(QWidget):
         self.roll_back = button("Roll back…", self._roll_back)
         self.save = button("Save as a file…", self._save)
         self.use_reader = button("Put into use with this reader…", self._use_reader)
-        self.title, self._card, self.choices = label(scale=1.3, bold=True), QFormLayout(), Table()
-        self.contest, self.readers, self.agreement = (
-            ContestView(),
-            ReadersView(self.use_reader),
-            AgreementView(),
-        )
+        self.title = label(scale=1.3, bold=True)
+        self._card = QFormLayout()
+        self.choices = Table()
+        self.contest = ContestView()
+        self.readers = ReadersView(self.use_reader)
+        self.agreement = AgreementView()
         self.remarks, self.tabs = label(wrap=True, bold=True), QTabWidget()
         card = column(self._card, label("Choices on record", bold=True), self.choices, margin=8, spacing=10)
         tabs = {
@@ -87,7 +87,8 @@ class ModelsPage(QWidget):
         self._session.viewing.run(partial(Catalogue.read, self._session.database), self._show)
 
     def _show(self, catalogue: Catalogue) -> None:
-        wanted, self._wanted = self._wanted or (self.model.card.title if self.model else ""), ""
+        wanted = self._wanted or (self.model.card.title if self.model else "")
+        self._wanted = ""
         self.list.clear()
         self.entries = entries = catalogue.entries
         self.list.addItems([f"{entry.card.title}{'  ·  in use' * entry.in_use}" for entry in entries])
@@ -126,7 +127,8 @@ class ModelsPage(QWidget):
     def _enable(self) -> None:
         session, chosen = self._session, bool(self.model)
         in_use = chosen and self.entries[self.list.currentRow()].in_use
-        free, decides = session.has_role(BENCH) and not session.job.doing, session.has_role(Role.PATHOLOGIST)
+        free = session.has_role(BENCH) and not session.job.doing
+        decides = session.has_role(Role.PATHOLOGIST)
         for widgets, enabled in (
             ((self.teach, self.train, self.add), free),
             ((self.compare, self.compare_folder), free and chosen and not in_use),
@@ -213,17 +215,15 @@ class ModelsPage(QWidget):
             )
 
         intro = (
-            f"A copy of {model.card.title} with {'this' if reader else 'no'} second reader will judge "
-            "new fields."
+            f"A copy of {model.card.title} with {'this' if reader else 'no'} second reader will judge new "
+            "fields."
         )
         with_reason(self, self._session, "Put into use", intro, choose).open()
 
     def _roll_back(self) -> None:
         if model := self.model:
-            intro, subject = (
-                f"The model before {model.card.title} comes back into use.",
-                model.card.recipe.subject,
-            )
+            intro = f"The model before {model.card.title} comes back into use."
+            subject = model.card.recipe.subject
             with_reason(
                 self, self._session, "Roll back", intro, lambda a, why: library.roll_back(a, subject, why)
             ).open()

@@ -11,9 +11,9 @@ from models.mep.reader import Reader
 from pipeline.measurements import TITLES
 
 _INTRO = (
-    "A second reader is one short evolved formula over the measurements of a nucleus. It can send "
-    "a cell to review, "
-    "and can never clear one. Click a point: the rates are of held-out cells."
+    "A second reader is one short evolved formula over the measurements of a nucleus. "
+    "It can send a cell to review, and can never clear one. "
+    "Click a point: the rates are of held-out cells."
 )
 
 
@@ -21,8 +21,10 @@ class ReadersView(QWidget):
     def __init__(self, use: QWidget) -> None:
         super().__init__()
         self._readers: tuple[Reader, ...] = ()
-        self.plot, self.formula = chart("Specificity, %", "Sensitivity, %"), label(wrap=True, bold=True)
-        self.points, self.choice = pg.ScatterPlotItem(), having(QComboBox(), accessibleName="Operating point")
+        self.plot = chart("Specificity, %", "Sensitivity, %")
+        self.formula = label(wrap=True, bold=True)
+        self.points = pg.ScatterPlotItem()
+        self.choice = having(QComboBox(), accessibleName="Operating point")
         self.plot.addItem(self.points)
         self.plot.setRange(xRange=(0, 100), yRange=(0, 100))
         self.points.sigClicked.connect(self._clicked)

@@ -25,7 +25,8 @@ _VOTES = ("normal", "adeno", "squam", "small", "large", "cancer")
 class CellCard(QFrame):
     def __init__(self) -> None:
         super().__init__(frameShape=QFrame.Shape.StyledPanel)
-        self.title, self.measures = label(bold=True, wrap=True), label(scale=0.85, wrap=True)
+        self.title = label(bold=True, wrap=True)
+        self.measures = label(scale=0.85, wrap=True)
         self.measures.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._levels = [label(f"Level {level}", scale=0.85) for level in ("one", "two")]
         self.votes = [[label(scale=0.8) for _ in range(NETWORKS)] for _ in self._levels]
@@ -53,7 +54,8 @@ class CellCard(QFrame):
             )
             return
         analysis, cell = reviewed.analysis, cells[0]
-        outcome, kind = Outcome(analysis.cells.outcomes[cell]), CellClass(analysis.cells.types[cell])
+        outcome = Outcome(analysis.cells.outcomes[cell])
+        kind = CellClass(analysis.cells.types[cell])
         title = _WHY.get(outcome) or (
             "Cancer: type left open" if kind is CellClass.CANCER else f"Cancer: {kind.title}"
         )

@@ -189,7 +189,8 @@ class Review(QObject):
 
     def _encircle(self, points: Floats) -> None:
         if reviewed := self.reviewed:
-            border, centres = points.astype(np.float32), reviewed.analysis.centres_px.tolist()
+            border = points.astype(np.float32)
+            centres = reviewed.analysis.centres_px.tolist()
             inside = [
                 cell
                 for cell, centre in enumerate(centres)

@@ -97,8 +97,8 @@ class Group(QWidget):
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.header.setStyleSheet(
-            f"background: {VERDICT_COLOURS[outcomes[0].verdict]}; color: white; "
-            "font-weight: 600; border: 0; border-radius: 4px; padding: 3px"
+            f"background: {VERDICT_COLOURS[outcomes[0].verdict]}; color: white; font-weight: 600; border: "
+            "0; border-radius: 4px; padding: 3px"
         )
         self.header.toggled.connect(self._arrange)
         self.reasons = Legend(outcomes, in_a_row=True)

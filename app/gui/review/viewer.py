@@ -25,7 +25,8 @@ class Viewer(QWidget):
         self.shown: Shown | None = None
         self.selection: list[int] = []
         self._outlined = True
-        self._steps, self._overlays = Latest(session.viewing), Latest(session.viewing)
+        self._steps = Latest(session.viewing)
+        self._overlays = Latest(session.viewing)
         self._build()
         self._redraw = QTimer(self, singleShot=True, interval=25)
         self._redraw.timeout.connect(self._draw_overlay)
@@ -34,8 +35,12 @@ class Viewer(QWidget):
             group.picked.connect(self.select)
 
     def _build(self) -> None:
-        self.verdict, self.decision, self.canvas, self.card = Chip(), Chip(), Canvas(), CellCard()
-        self.reason, self.facts = OneLine(), styled(OneLine(), scale=0.9, quiet=True)
+        self.verdict = Chip()
+        self.decision = Chip()
+        self.canvas = Canvas()
+        self.card = CellCard()
+        self.reason = OneLine()
+        self.facts = styled(OneLine(), scale=0.9, quiet=True)
         self.limits = label(scale=0.85, wrap=True)
         self.groups = (
             Group("Cancer", (Outcome.CANCER,), expanded=True),
@@ -56,7 +61,8 @@ class Viewer(QWidget):
                 number,
             )
         self.steps.idClicked.connect(self._draw_step)
-        self.tools, self.decide_cells = row(row(*self.steps.buttons(), spacing=0), None), column(spacing=3)
+        self.tools = row(row(*self.steps.buttons(), spacing=0), None)
+        self.decide_cells = column(spacing=3)
         self.top = row(self.verdict, self.reason, self.decision)
         self.top.setStretch(1, 1)
         spare = QWidget()
@@ -113,7 +119,9 @@ class Viewer(QWidget):
             self._overlays.cancel()
             self.canvas.show_overlay(None)
             return
-        area, zoom, density = self.canvas.visible_area(), self.canvas.screen_zoom(), self.devicePixelRatioF()
+        area = self.canvas.visible_area()
+        zoom = self.canvas.screen_zoom()
+        density = self.devicePixelRatioF()
         self._overlays.run(
             lambda: overlay_picture(shown.outlines, shown.looks, area, zoom, density),
             lambda picture: self.canvas.show_overlay(picture, area),
