@@ -8,6 +8,7 @@ import numpy as np
 
 from app.cases import cases, fields, schema
 from app.cases.drafting import draft_report
+from app.cases.reading import Case, read_case
 from app.cases.values import Draft, Origin, Patient, searchable
 from app.gui.window import Window
 from app.reports.pdf import render_pdf
@@ -79,11 +80,9 @@ def records(dense_field: Path, um_per_px: float) -> Table:
                 seconds_to(partial(bar.setValue, at), lambda v=view: v.viewport().grab()) for at in places
             ]
             times[f"scroll its {name}, slowest step"] = max(draws), 0.033
-        case = cases.read_case(session.database, case_id)
+        case = read_case(session.database, case_id)
         twenty = case.fields[:20]
-        case = cases.Case(
-            **vars(case) | {"fields": twenty, "draft": Draft(pictured=tuple(f.id for f in twenty))}
-        )
+        case = Case(**vars(case) | {"fields": twenty, "draft": Draft(pictured=tuple(f.id for f in twenty))})
         times["a report that pictures 20 fields"] = (
             seconds_to(lambda: render_pdf(draft_report(session.database, case))),
             1.0,

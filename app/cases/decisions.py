@@ -10,6 +10,7 @@ from typing import Literal, Self
 import numpy as np
 
 from app.cases.values import Value
+from app.words import counted
 from models.arrays import Bools, Floats, Ints
 from models.classes import REVIEW_REASONS, CellClass, Outcome
 from pipeline.results import Analysis
@@ -42,9 +43,7 @@ class Decision(Value):
         if self.scope == "field":
             return kind_title(self.kind)
         kinds = sorted({kind for *_, kind in self.cells})
-        return (
-            f"{len(self.cells)} cell{'s' * (len(self.cells) != 1)} as {' or '.join(map(kind_title, kinds))}"
-        )
+        return f"{counted(len(self.cells), 'cell')} as {' or '.join(map(kind_title, kinds))}"
 
 
 def kind_title(kind: CellClass | None) -> str:

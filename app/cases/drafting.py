@@ -3,12 +3,13 @@
 from datetime import datetime
 
 from app.cases.accounts import read_laboratory
-from app.cases.cases import Case, Field
 from app.cases.database import Database
 from app.cases.decisions import Decisions, Reviewed, kind_title
 from app.cases.fields import read_analysis, read_image, read_origins
+from app.cases.reading import Case, Field
 from app.cases.report import FieldLine, Kind, Report, picture_of
 from app.cases.values import TumourFraction
+from app.words import counted
 from models.classes import Verdict
 from pipeline.batch import in_parallel
 
@@ -77,5 +78,5 @@ def _line(database: Database, field: Field, pictured: bool) -> FieldLine:
 def decision_text(decisions: Decisions) -> str:
     parts = [kind_title(decisions.on_field.kind)] if decisions.on_field else []
     if cells := len(decisions.on_cells):
-        parts.append(f"{cells} cell{'s' * (cells != 1)} decided")
+        parts.append(f"{counted(cells, 'cell')} decided")
     return "; ".join(parts).capitalize()

@@ -1,4 +1,4 @@
-"""Adds fields to cases, stores their results and decisions, and moves them."""
+"""Adds fields to cases, and stores and reads their images and results."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,15 +8,15 @@ from uuid import uuid4
 import numpy as np
 import sqlalchemy as sql
 
-from app.cases.accounts import BENCH, Actor, Role
-from app.cases.cases import Case, Field, find_or_start, read_case, require_open, touch
+from app.cases.accounts import BENCH, Actor
+from app.cases.cases import require_open, touch
 from app.cases.database import Database
-from app.cases.decisions import Decision
-from app.cases.errors import Conflict, Refused
+from app.cases.errors import Refused
 from app.cases.packing import pack, unpack
-from app.cases.schema import cases, decisions, fields, images, results, viewings
+from app.cases.reading import read_case
+from app.cases.schema import fields, images, results
 from app.cases.trail import Change
-from app.cases.values import Origin, Status, key_of, one_line
+from app.cases.values import Origin, key_of, one_line
 from hardware.calibration import FlatField
 from pipeline.images import Rgb, contents_of, decode_image, encode_image, image_bytes, resized
 from pipeline.results import Analysis
@@ -92,7 +92,7 @@ def _add(actor: Actor, new: NewField, content: bytes, raw: Rgb) -> int:
     with actor.changing(BENCH) as change:
         field_id = change.connection.scalar(sql.select(fields.c.id).where(fields.c.uid == new.uid))
         if not field_id:
-            number = _next_number(change, new.case_id)
+            [number] = new_numbers(change, new.case_id, 1)
             field_id = change.insert(
                 fields,
                 uid=new.uid,
@@ -107,13 +107,13 @@ def _add(actor: Actor, new: NewField, content: bytes, raw: Rgb) -> int:
     return int(field_id)
 
 
-def _next_number(change: Change, case_id: int) -> int:
-    if require_open(change, case_id).field_count >= MAX_FIELDS:
+def new_numbers(change: Change, case_id: int, count: int) -> range:
+    """For fields that are about to join a case."""
+    if require_open(change, case_id).field_count + count > MAX_FIELDS:
         raise Refused(f"A case holds at most {MAX_FIELDS:,} fields.")
-    last = change.connection.scalar(
-        sql.select(sql.func.max(fields.c.number)).where(fields.c.case_id == case_id)
-    )
-    return int(last or 0) + 1
+    highest = sql.select(sql.func.max(fields.c.number)).where(fields.c.case_id == case_id)
+    first = (change.connection.scalar(highest) or 0) + 1
+    return range(first, first + count)
 
 
 def store_result(actor: Actor, field_id: int, analysis: Analysis) -> None:
@@ -146,89 +146,3 @@ def read_origins(database: Database, case_id: int) -> dict[int, Origin]:
     with database.reading() as connection:
         rows = connection.execute(sql.select(fields.c.id, fields.c.origin).where(fields.c.case_id == case_id))
         return {field_id: Origin.model_validate_json(origin) for field_id, origin in rows}
-
-
-def move_field(actor: Actor, field_id: int, barcode: str, reason: str) -> Case:
-    """Moves a field, with its results and decisions, to the case with that barcode, or to a new one."""
-    if not one_line(reason) or not one_line(barcode):
-        raise Refused("Give the case to move the field to, and the reason.")
-    with actor.changing(BENCH) as change:
-        row = change.get(fields, field_id)
-        (case_id, slide_id) = find_or_start(change, barcode)
-        if case_id == row.case_id:
-            raise Refused("The field is already in that case.")
-        source = require_open(change, row.case_id)
-        target = change.get(cases, case_id)
-        number = _next_number(change, case_id)
-        change.update(fields, field_id, case_id=case_id, slide_id=slide_id, number=number)
-        action = (
-            f"Moved field {row.number} of {source.accession} to field {number} of {target.accession}: "
-            f"{one_line(reason)}"
-        )
-        touch(change, row.case_id, action)
-        touch(change, case_id, action)
-    return read_case(actor.database, case_id)
-
-
-def decide(actor: Actor, seen: Field, decision: Decision) -> None:
-    """Adds a decision, unless a colleague has made one on this field since it was `seen`."""
-    with actor.changing(Role.PATHOLOGIST) as change:
-        row = change.get(fields, seen.id)
-        require_open(change, row.case_id)
-        since = decisions.c.field_id == seen.id, decisions.c.id > seen.decisions.latest_id
-        if change.connection.scalar(
-            sql.select(decisions.c.id).where(*since, decisions.c.account_id != actor.account.id).limit(1)
-        ):
-            raise Conflict("A colleague has just decided on this field. Look at their decision first.")
-        _add_decision(change, row, seen.result_id, decision)
-
-
-def undo(actor: Actor, case_id: int) -> int:
-    """Takes back the actor's latest standing decision in a case. Returns its field's id."""
-    with actor.changing(Role.PATHOLOGIST) as change:
-        require_open(change, case_id)
-        own = (
-            decisions.select()
-            .join(fields)
-            .where(fields.c.case_id == case_id, decisions.c.account_id == actor.account.id)
-        )
-        undone = set()
-        for row in change.connection.execute(own.order_by(decisions.c.id.desc())).all():
-            if target := Decision.model_validate_json(row.decision).undoes:
-                undone.add(target)
-            elif row.id not in undone:
-                _add_decision(
-                    change,
-                    change.get(fields, row.field_id),
-                    row.result_id,
-                    Decision(scope="undo", undoes=row.id),
-                )
-                return int(row.field_id)
-    raise Refused("You have no decision to undo in this case.")
-
-
-def _add_decision(change: Change, row: sql.Row, result_id: int | None, decision: Decision) -> None:  # type: ignore[type-arg]
-    change.insert(
-        decisions,
-        field_id=row.id,
-        result_id=result_id,
-        account_id=change.account_id,
-        time=change.time,
-        decision=decision.model_dump_json(),
-    )
-    touch(
-        change,
-        row.case_id,
-        f"Decided on field {row.number}: {decision.title}",
-        status=Status.AWAITING_REVIEW.value,
-    )
-
-
-def note_shown(actor: Actor, field_id: int) -> None:
-    """Records that a field has been on a pathologist's screen."""
-    with actor.changing(Role.PATHOLOGIST) as change:
-        known = viewings.c.field_id == field_id, viewings.c.account_id == actor.account.id
-        if not change.connection.scalar(sql.select(viewings.c.id).where(*known)):
-            row = change.get(fields, field_id)
-            change.insert(viewings, field_id=field_id, account_id=actor.account.id)
-            change.record(f"Looked at field {row.number}", row.case_id)

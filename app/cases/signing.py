@@ -8,14 +8,16 @@ from typing import Any
 import sqlalchemy as sql
 
 from app.cases.accounts import ANYONE, Account, Actor, Role
-from app.cases.cases import Case, Field, read_case, touch
+from app.cases.cases import touch
 from app.cases.database import Database
 from app.cases.drafting import count_tumour, draft_report
 from app.cases.errors import Conflict, Refused
 from app.cases.integrity import require_intact
+from app.cases.reading import Case, Field, read_case
 from app.cases.report import Kind, Reference, Report, Signature
 from app.cases.schema import cases, reports
 from app.cases.values import Draft, Finding, Status, prose
+from app.words import numbered_fields
 from models.classes import CellClass, Verdict
 
 Renderer = Callable[[Report], bytes]
@@ -61,9 +63,8 @@ def _is_benign(field: Field) -> bool:
 
 
 def _about(case: Case, applies: Callable[[Field], bool], sentence: str) -> list[str]:
-    numbers = [str(field.number) for field in case.fields if applies(field)]
-    listed = ", ".join(numbers[:12]) + (f" and {len(numbers) - 12} more" if len(numbers) > 12 else "")
-    return [sentence.format(f"field{'s' * (len(numbers) > 1)} {listed}")] if numbers else []
+    numbers = [field.number for field in case.fields if applies(field)]
+    return [sentence.format(numbered_fields(numbers))] if numbers else []
 
 
 def sign(actor: Actor, seen: Case, password: str, render: Renderer) -> None:

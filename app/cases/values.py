@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from app.cases.errors import Refused
+from app.words import counted
 
 MAX_LINE = 200
 MAX_PROSE = 50_000
@@ -51,6 +52,7 @@ class Status(StrEnum):
     AWAITING_REVIEW = "awaiting review"
     SIGNED = "signed"
     AMENDED = "amended"
+    DISCARDED = "discarded"  # started by mistake; no list shows it
 
     @property
     def is_frozen(self) -> bool:
@@ -121,7 +123,7 @@ class TumourFraction(Value):
     fields: int
 
     def __str__(self) -> str:
-        fields = f"{self.fields} field{'s' * (self.fields != 1)}"
+        fields = counted(self.fields, "field")
         return f"{self.tumour / self.nuclei:.0%} ({self.tumour:,} of {self.nuclei:,} nuclei in {fields})"
 
 

@@ -30,8 +30,7 @@ def worklist(database: Database, text: str = "", status: Status | None = None) -
     """The first PAGE cases whose barcodes, patient name, identifier or birth date hold every word."""
     words = searchable(one_line(text)).replace(",", " ").split()
     wanted = [cases.c.search.contains(word, autoescape=True) for word in words]
-    if status:
-        wanted.append(cases.c.status == status.value)
+    wanted.append(cases.c.status == status.value if status else cases.c.status != Status.DISCARDED.value)
     query = sql.select(cases, patients.c.person).outerjoin(patients).where(*wanted)
     with database.reading() as connection:
         rows = connection.execute(query.order_by(cases.c.priority.desc(), cases.c.id.desc()).limit(PAGE))

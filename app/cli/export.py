@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from app.cases import cases
+from app.cases.reading import read_case
 from app.cases.workspace import Workspace
 from app.cli.console import with_progress
 from app.exchange.export import export_case
@@ -21,5 +22,5 @@ def run(accession: str | None, formats: list[str], out: Path) -> None:
             found = cases.find_barcode(connection, accession)
         if not found:
             raise InputError("No case has that accession number or barcode.")
-        count = export_case(database, None, cases.read_case(database, found[0]), out, formats, with_progress)
+        count = export_case(database, None, read_case(database, found[0]), out, formats, with_progress)
         print(f"Wrote {count:,} files to {out}.")

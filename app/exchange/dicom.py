@@ -9,9 +9,9 @@ from PIL import ImageCms
 from pydicom import Dataset, FileMetaDataset, uid
 
 from app.cases import fields, signing
-from app.cases.cases import Case, Field
 from app.cases.database import Database
 from app.cases.errors import Refused
+from app.cases.reading import Case, Field
 from app.cases.report import Report
 from app.exchange.names import Names, safe_stem
 from app.files import write_file

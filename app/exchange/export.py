@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from app.cases import fields, trail
-from app.cases.cases import Case
 from app.cases.database import Database
 from app.cases.decisions import Reviewed
+from app.cases.reading import Case
 from app.exchange import cells, pictures
 from app.exchange.names import Names, safe_stem
 from app.files import replacing, write_file

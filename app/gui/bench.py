@@ -4,10 +4,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from app.cases.accounts import Role
-from app.cases.cases import Field
 from app.cases.fields import NewField
+from app.cases.reading import Field
 from app.cases.values import Status
 from app.gui import strip
+from app.gui.canvas import Canvas
 from app.gui.intake import Intake
 from app.gui.live.capture import Capture
 from app.gui.live.microscope import Microscope
@@ -16,6 +17,7 @@ from app.gui.review.controller import Review
 from app.gui.review.viewer import Viewer
 from app.gui.session import Session
 from app.gui.widgets import column, label, panel, row
+from app.words import counted
 
 
 class BenchPage(QWidget):
@@ -54,11 +56,15 @@ class BenchPage(QWidget):
     def field(self) -> Field | None:
         return self._session.case.field(self.field_id) if self._session.case else None
 
+    @property
+    def canvas(self) -> Canvas:
+        return self.viewer.canvas if self.field_id else self.live_view.canvas
+
     def show_field(self, field_id: int | None) -> None:
         """None shows the microscope."""
         self.field_id, self._wanted = field_id, None
         self._stack.setCurrentWidget(self.live_view if field_id is None else self.viewer)
-        (self.live_view if field_id is None else self.viewer).canvas.setFocus()
+        self.canvas.setFocus()
         self.review.open_field(field_id)
         self._refresh()
 
@@ -108,5 +114,5 @@ class BenchPage(QWidget):
             if case
             else "No case is open. Scan a barcode to open or start one."
         )
-        self._progress.setText(f"{count} field{'s' * (count != 1)}, {waiting} to decide" if count else empty)
+        self._progress.setText(f"{counted(count, 'field')}, {waiting} to decide" if count else empty)
         self.changed.emit()

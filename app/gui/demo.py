@@ -5,6 +5,7 @@ from functools import partial
 from app.cases import accounts, cases, library
 from app.cases.accounts import ANYONE, Actor
 from app.cases.database import Database
+from app.cases.reading import read_case
 from app.cases.values import Laboratory, Patient, Specimen
 from app.gui.dialogs.form import Form
 from app.gui.widgets import VERDICT_COLOURS, tool
@@ -52,7 +53,7 @@ def begin_practice(window: Window, *, synthetic: bool) -> None:
 def _set_up(database: Database) -> Actor:
     lab = Laboratory(name="Practice laboratory", address="Nothing made here is kept.")
     actor = accounts.set_up(database, lab, "practice", "Practice user", ANYONE, PASSWORD)
-    case = cases.read_case(database, cases.open_barcode(actor, ACCESSION)[0])
+    case = read_case(database, cases.open_barcode(actor, ACCESSION)[0])
     cases.save_details(actor, case, Patient(identifier="PRACTICE", name="Practice patient"), Specimen())
     return actor
 

@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.cases import cases, library
 from app.cases.accounts import Actor, Role
-from app.cases.cases import Case
 from app.cases.database import Database
 from app.cases.errors import Refused
+from app.cases.reading import Case, read_case, read_if_changed
+from app.cases.values import Status
 from app.cases.workspace import Workspace
 from app.gui.tasks import Failed, Job, Lane, Latest
 from models.card import Subject
@@ -115,7 +116,7 @@ class Session(QObject):
     def _open(self, find: Callable[[], tuple[int, int | None]], then: Callable[[], object] | None) -> None:
         def read() -> tuple[Case, int | None]:
             case_id, slide_id = find()
-            case = cases.read_case(self.database, case_id)
+            case = read_case(self.database, case_id)
             return case, slide_id or (min(case.slides) if len(case.slides) == 1 else None)
 
         def opened(found: tuple[Case, int | None]) -> None:
@@ -146,7 +147,7 @@ class Session(QObject):
         def run() -> tuple[T, Case | None]:
             result = work(actor)
             try:
-                return result, cases.read_case(self.database, case.id) if case else None
+                return result, read_case(self.database, case.id) if case else None
             except InputError:
                 return result, None  # the change itself was made; polling will show it
 
@@ -164,16 +165,18 @@ class Session(QObject):
 
     def refresh(self) -> None:
         if case := self.case:
-            self.records.run(lambda: cases.read_case(self.database, case.id), self._show, lambda _: None)
+            self.records.run(lambda: read_case(self.database, case.id), self._show, lambda _: None)
 
     def _show(self, case: Case | None) -> None:
         if case and self.case and case.id == self.case.id:
             self.case = case
             self.case_changed.emit()
+            if case.status is Status.DISCARDED:  # perhaps at another workstation
+                self.close_case()
 
     def _look_for_changes(self) -> None:
         """Another workstation may be working on the same case, or have chosen another model."""
         if not self.analysis.pending:
             self._look_for_model()
         if (case := self.case) and not self.records.pending:
-            self.records.run(lambda: cases.read_if_changed(self.database, case), self._show, lambda _: None)
+            self.records.run(lambda: read_if_changed(self.database, case), self._show, lambda _: None)

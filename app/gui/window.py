@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QMessageBox, Q
 
 from app.cases.accounts import BENCH, read_laboratory
 from app.cases.database import Database
+from app.cases.reading import Case
 from app.cases.values import Laboratory
 from app.cases.workspace import Workspace
 from app.gui.bars import Notices, PatientBar, StatusBar
 from app.gui.bench import BenchPage
 from app.gui.commands import Commands
-from app.gui.dialogs.case_forms import AddFiles, new_case
+from app.gui.dialogs.add_files import AddFiles
+from app.gui.dialogs.case_forms import new_case
 from app.gui.dialogs.form import Form
 from app.gui.gate import GatePage
 from app.gui.intake import Intake
@@ -30,6 +32,8 @@ from pipeline.images import find_images, is_slide
 
 if TYPE_CHECKING:
     from app.gui.models.page import ModelsPage
+
+T = TypeVar("T")
 
 
 class Window(QMainWindow):
@@ -83,6 +87,15 @@ class Window(QMainWindow):
         self._pages.setCurrentWidget(page)
         self.commands.refresh()
 
+    def show_worklist(self) -> None:
+        self.show_page(self.worklist)
+
+    def leave(self, case: Case | None) -> None:
+        """Goes back to the worklist, unless another case has been opened meanwhile."""
+        if case and self.session.case and case.id == self.session.case.id:
+            self.session.close_case()
+            self.show_worklist()
+
     def show_microscope(self) -> None:
         self.show_page(self.bench)
         self.bench.show_field(None)
@@ -97,6 +110,17 @@ class Window(QMainWindow):
 
     def at_bench(self) -> bool:
         return self._pages.currentWidget() is self.bench
+
+    def at_microscope(self) -> bool:
+        return self.at_bench() and not self.bench.field_id
+
+    def ask_after(self, read: Callable[[Database], T], form: Callable[[QWidget, Session, T], Form]) -> None:
+        """Opens a dialog once what it shows has been read."""
+        session = self.session
+        session.records.run(
+            partial(read, session.database),
+            lambda found: None if session.locked else form(self, session, found).open(),
+        )
 
     def ask(self, make: Callable[[], Form]) -> None:
         try:

@@ -31,6 +31,7 @@ _COLUMNS = {
     "Most suspicious": 150,
     "Started": 140,
 }
+_STATUSES = [status for status in Status if status is not Status.DISCARDED]
 _REFRESH_MS = 5000
 
 
@@ -48,7 +49,7 @@ class WorklistPage(QWidget):
             clearButtonEnabled=True,
         )
         self.status = having(QComboBox(), accessibleName="Status")
-        self.status.addItems(["Any status", *(status.value.capitalize() for status in Status)])
+        self.status.addItems(["Any status", *(status.value.capitalize() for status in _STATUSES)])
         self.start = button("Start a case", lambda: self.started.emit(self.search.text()))
         self.note = label(wrap=True)
         self.table = having(
@@ -95,7 +96,10 @@ class WorklistPage(QWidget):
 
     def _query(self) -> partial[list[Entry]]:
         return partial(
-            worklist, self._session.database, self.search.text(), [None, *Status][self.status.currentIndex()]
+            worklist,
+            self._session.database,
+            self.search.text(),
+            [None, *_STATUSES][self.status.currentIndex()],
         )
 
     def _enter(self) -> None:

@@ -6,6 +6,8 @@ from app.cases import accounts, cases, fields, signing
 from app.cases.accounts import Actor, Role
 from app.cases.decisions import Decision
 from app.cases.fields import NewField
+from app.cases.reading import read_case
+from app.cases.reviewing import decide
 from app.cases.values import Diagnosis, Draft, Finding, Laboratory, Origin, Patient, Specimen
 from models.classes import CellClass
 
@@ -36,10 +38,10 @@ class Lab:
         return Actor(self.database, accounts.add_account(self.admin, login, f"Test {login}", roles, PASSWORD))
 
     def read(self, case):
-        return cases.read_case(self.database, case.id)
+        return read_case(self.database, case.id)
 
     def case(self, accession="S-1", kinds=(), name="Test patient", identifier=None):
-        case = cases.read_case(self.database, cases.open_barcode(self.technician, accession)[0])
+        case = read_case(self.database, cases.open_barcode(self.technician, accession)[0])
         cases.save_details(
             self.technician, case, Patient(identifier=identifier or f"P-{accession}", name=name), Specimen()
         )
@@ -47,8 +49,8 @@ class Lab:
             self.add_field(case, kind)
         return self.read(case)
 
-    def add_field(self, case, kind):
-        added = fields.add_field(self.technician, NewField(case.id, None, origin(), self._drawn[kind].rgb))
+    def add_field(self, case, kind, slide=None):
+        added = fields.add_field(self.technician, NewField(case.id, slide, origin(), self._drawn[kind].rgb))
         fields.store_result(self.technician, added.field_id, self._analysed[kind])
 
     def draft(self, case, diagnosis, **more):
@@ -57,7 +59,7 @@ class Lab:
 
     def ready(self, accession="S-1", **details):
         case = self.case(accession, [CellClass.SQUAMOUS], **details)
-        fields.decide(self.pathologist, case.fields[0], Decision.on_field(CellClass.SQUAMOUS))
+        decide(self.pathologist, case.fields[0], Decision.on_field(CellClass.SQUAMOUS))
         return self.draft(case, MALIGNANT)
 
     def signed(self, accession="S-1", render=as_json, **details):

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QLineEdit, QWidget
 
 from app.cameras import find_cameras
+from app.gui.dialogs.add_files import IMAGE_FILTER
 from app.gui.dialogs.form import Form, read_number
 from app.gui.live.frames import LiveFrame
 from app.gui.live.microscope import Microscope
@@ -14,9 +15,8 @@ from app.gui.session import Session
 from hardware.calibration import CalibrationError, FlatField, micrometer_scale
 from hardware.camera import CameraInfo
 from models.errors import InputError
-from pipeline.images import SUFFIXES, Rgb
+from pipeline.images import Rgb
 
-IMAGE_FILTER = f"Images ({' '.join(f'*{s} *{s.upper()}' for s in SUFFIXES)})"
 _FOLDER = "A folder that the camera's own software saves into…"
 _VIRTUAL = "A virtual microscope over a picture or a whole slide…"
 

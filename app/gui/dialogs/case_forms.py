@@ -1,154 +1,16 @@
-"""The dialogs that start and edit a case."""
+"""The dialogs that start a case, and that correct what went into the wrong one."""
 
-from datetime import UTC, datetime
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
-from app.cases import cases, fields
-from app.cases.accounts import BENCH
-from app.cases.cases import Case, Field
-from app.cases.errors import Conflict, SharedPatient
-from app.cases.fields import MAX_FIELDS, NewField
-from app.cases.trail import Event
-from app.cases.values import Origin, Patient, Specimen, SpecimenType, one_line
-from app.gui.dialogs.form import Form, read_date, read_number
-from app.gui.intake import Intake
+from app.cases import cases, corrections
+from app.cases.reading import Case, Field
+from app.gui.dialogs.form import Form
 from app.gui.session import Session
-from app.gui.widgets import Table
+from app.words import counted
 from models.errors import InputError
-
-
-class Details(Form):
-    def __init__(self, parent: QWidget, session: Session, case: Case) -> None:
-        super().__init__(parent, session, "Patient and specimen", f"Case {case.accession}")
-        self._seen, patient, specimen = case, case.patient, case.specimen
-        self.identifier = self.line("Patient identifier", patient.identifier)
-        self.name = self.line("Name", patient.name)
-        self.born = self.line("Birth date", str(patient.birth_date or ""), "year-month-day")
-        self.sex = self.choice("Sex", ["", "Female", "Male", "Other", "Unknown"], patient.sex)
-        self.type = self.choice("Specimen", [kind.value for kind in SpecimenType], specimen.type.value)
-        self.site = self.line("Site", specimen.site)
-        self.side = self.choice("Side", ["", "Left", "Right"], specimen.side)
-        self.requester = self.line("Requested by", specimen.requester)
-        self.collected = self.line("Collected", str(specimen.collected or ""), "year-month-day")
-        self.received = self.line("Received", str(specimen.received or ""), "year-month-day")
-        self.everywhere = self.add("", QCheckBox("It is the same person: correct their other cases too"))
-        self.rows.setRowVisible(self.everywhere, False)
-        self.identifier.editingFinished.connect(self._look_up)
-
-    def submit(self) -> None:
-        patient = Patient(
-            identifier=self.identifier.text(),
-            name=self.name.text(),
-            birth_date=read_date(self.born, "birth date"),
-            sex=self.sex.currentText(),
-        )
-        specimen = Specimen(
-            type=SpecimenType(self.type.currentText()),
-            site=self.site.text(),
-            side=self.side.currentText(),
-            requester=self.requester.text(),
-            collected=read_date(self.collected, "date of collection"),
-            received=read_date(self.received, "date of receipt"),
-        )
-        self.act(
-            partial(
-                cases.save_details,
-                seen=self._seen,
-                patient=patient,
-                specimen=specimen,
-                everywhere=self.everywhere.isChecked(),
-            )
-        )
-
-    def refuse(self, error: InputError) -> None:
-        if self._is_open and isinstance(error, SharedPatient):
-            self.rows.setRowVisible(self.everywhere, True)
-            error = InputError(f"{error} Check the identifier.")
-        if self._is_open and isinstance(error, Conflict):
-            self.session.records.run(
-                partial(cases.read_case, self.session.database, self._seen.id), self._show_theirs
-            )
-        super().refuse(error)
-
-    def _show_theirs(self, case: Case) -> None:
-        self._seen = case
-        theirs = ", ".join(str(value) for _, value in (*case.patient, *case.specimen) if value)
-        super().refuse(
-            InputError(f"Someone else has just saved: {theirs}. Save again to replace that with yours.")
-        )
-
-    def _look_up(self) -> None:
-        identifier = self.identifier.text()
-        self.session.records.run(
-            partial(cases.find_patient, self.session.database, identifier), partial(self._fill, identifier)
-        )
-
-    def _fill(self, identifier: str, known: Patient | None) -> None:
-        if self._is_open and known and identifier == self.identifier.text() and not self.name.text():
-            self.identifier.setText(known.identifier)
-            self.name.setText(known.name)
-            self.born.setText(str(known.birth_date or ""))
-            self.sex.setCurrentText(known.sex)
-
-
-class AddFiles(Form):
-    """Says whose case the files will join, and asks for their scale."""
-
-    def __init__(self, parent: QWidget, session: Session, intake: Intake, files: list[Path]) -> None:
-        self._case = case = session.case if session.can_edit(BENCH) else None
-        whose = case.title if case else "a case"
-        super().__init__(
-            parent,
-            session,
-            "Open images",
-            (
-                f"Add {len(files):,} image{'s' * (len(files) != 1)} to {whose}. "
-                "Without a scale, none is cleared."
-            ),
-            "Add",
-        )
-        self._intake, self._files = intake, files
-        self.accession = (
-            None
-            if case
-            else self.barcode("Accession number", f"Images {datetime.now().astimezone():%Y-%m-%d %H:%M:%S}")
-        )
-        last = session.bench.file_um_per_px
-        self.scale = self.line(
-            "Micrometres per pixel",
-            f"{last:g}" if last else "",
-            "for files that do not state it",
-        )
-
-    def submit(self) -> None:
-        scale = read_number(self.scale, "scale")
-        if len(self._files) + (len(self._case.fields) if self._case else 0) > MAX_FIELDS:
-            raise InputError(f"A case holds at most {MAX_FIELDS:,} fields. For more, use “lcds analyze”.")
-        add = partial(_add_files, self.session, self._intake, self._files, scale)
-        if self._case:
-            add(self._case)
-        elif self.accession:
-            session = self.session
-            session.open_barcode(self.accession.text(), lambda: add(session.case) if session.case else None)
-        self.accept()
-
-
-def _add_files(
-    session: Session, intake: Intake, files: list[Path], um_per_px: float | None, case: Case
-) -> None:
-    assert session.actor
-    session.remember(file_um_per_px=um_per_px)
-    origins = (
-        Origin(time=datetime.now(UTC), source=one_line(file.name[-150:]), um_per_px=um_per_px)
-        for file in files
-    )
-    intake.add_files(
-        session.actor,
-        [NewField(case.id, None, origin, file) for origin, file in zip(origins, files, strict=True)],
-    )
 
 
 def new_case(parent: QWidget, session: Session, accession: str = "") -> Form:
@@ -186,41 +48,49 @@ def add_slide(parent: QWidget, session: Session, case: Case) -> Form:
     return form
 
 
-def move_field(parent: QWidget, session: Session, field: Field) -> Form:
-    form = Form(
-        parent,
-        session,
-        "Move a field",
-        (
-            f"Field {field.number} goes with its results and decisions. Both cases record the move. "
+class MoveFields(Form):
+    def __init__(self, parent: QWidget, session: Session, case: Case, field: Field) -> None:
+        intro = (
+            f"From {case.title}. Results and decisions go with a field, and both cases record the move. "
             "A new number starts a case."
-        ),
-        "Move",
+        )
+        super().__init__(parent, session, "Move fields", intro, "Move")
+        self._case = case
+        self._choices = {f"Field {field.number}": [field.id]}
+        if len(case.fields) > 1:
+            self._choices[f"All {len(case.fields):,} fields"] = [field.id for field in case.fields]
+        self.target = self.barcode("To the case or slide")
+        self.reason = self.line("Reason")
+        self.which = self.choice("Move", list(self._choices))
+
+    def submit(self) -> None:
+        session, ids = self.session, self._choices[self.which.currentText()]
+        move = partial(
+            corrections.move_fields,
+            seen=self._case,
+            field_ids=ids,
+            barcode=self.target.text(),
+            reason=self.reason.text(),
+        )
+        self.act(move, lambda to: session.remark.emit(f"Moved {counted(len(ids), 'field')} to {to.title}."))
+
+
+def remove_slide(parent: QWidget, session: Session, case: Case) -> Form:
+    intro = f"For a slide that does not belong to {case.title}. Its barcode will no longer open this case."
+    form = Form(parent, session, "Remove a slide", intro, "Remove")
+    _, *added = case.slides
+    box = form.choice(
+        "Slide", [case.slides[slide] for slide in added], case.slides.get(session.slide_id or 0, "")
     )
-    barcode = form.barcode("To the case or slide")
-    reason = form.line("Reason")
     form.on_submit = lambda: form.act(
-        partial(fields.move_field, field_id=field.id, barcode=barcode.text(), reason=reason.text()),
-        lambda case: session.remark.emit(f"The field is now in {case.title}."),
+        partial(corrections.remove_slide, slide_id=added[box.currentIndex()]),
+        lambda _: session.open_case(case.id),
     )
     return form
 
 
-def table_dialog(
-    parent: QWidget, session: Session, title: str, header: list[str], rows: list[list[str]]
-) -> Form:
-    form = Form(parent, session, title, verb="Close")
-    form.buttons.setStandardButtons(form.buttons.StandardButton.NoButton)
-    form.on_submit = form.accept
-    form.rows.addRow(table := Table())
-    table.fill(header, rows)
-    form.resize(860, 600)
+def discard(parent: QWidget, session: Session, case: Case, then: Callable[[Case], object]) -> Form:
+    intro = f"If {case.title} was started by mistake, this takes it off the worklist and frees its barcode."
+    form = Form(parent, session, "Discard this case", intro, "Discard")
+    form.on_submit = lambda: form.act(partial(corrections.discard, case_id=case.id), lambda _: then(case))
     return form
-
-
-def history(parent: QWidget, session: Session, events: list[Event]) -> Form:
-    rows = [
-        [f"{event.time.astimezone():%Y-%m-%d %H:%M:%S}", event.who, event.action]
-        for event in reversed(events)
-    ]
-    return table_dialog(parent, session, "History of the case", ["When", "Who", "What"], rows)

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QListWidget, QListWid
 
 from app.cases import cases, signing, wording
 from app.cases.accounts import Role
-from app.cases.cases import Case
 from app.cases.database import Database
 from app.cases.drafting import count_tumour, draft_report, pictured_fields
 from app.cases.errors import Conflict
+from app.cases.reading import Case, read_case
 from app.cases.values import Diagnosis, Draft, Finding, TumourFraction
 from app.gui.dialogs.form import Form
 from app.gui.dialogs.preview import Preview, rendered
@@ -135,9 +135,7 @@ class DraftReport(Form):
     def _not_saved(self, seen: Draft, error: InputError) -> None:
         self._saved = seen
         if self._is_open and isinstance(error, Conflict):
-            self.session.records.run(
-                partial(cases.read_case, self.session.database, self._case.id), self._adopt
-            )
+            self.session.records.run(partial(read_case, self.session.database, self._case.id), self._adopt)
             error = InputError(
                 "Someone else has changed the draft; theirs is in the preview. "
                 "If you go on typing, yours replaces it."

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from app.cases import signing
 from app.cases.accounts import Role
-from app.cases.cases import Case
 from app.cases.database import Database
+from app.cases.reading import Case
 from app.cases.signing import Issued
 from app.gui.dialogs.form import Form
 from app.gui.dialogs.preview import Preview, rendered

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QKeySequenceEdit, QSpinBox
 from app.cases import accounts
 from app.cases.accounts import Account, Actor, Role
 from app.cases.values import Laboratory
-from app.gui.dialogs.camera_forms import IMAGE_FILTER
+from app.gui.dialogs.add_files import IMAGE_FILTER
 from app.gui.dialogs.form import Form
 from app.gui.session import Session
 from app.gui.widgets import button, label, panel, row

@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication
 
 from app.cases.accounts import BENCH
-from app.cases.cases import Case
 from app.cases.fields import NewField, small_picture
+from app.cases.reading import Case
 from app.cases.values import Origin
 from app.gui.intake import Intake, Unsaved
 from app.gui.live.frames import AutoCapture, LiveFrame

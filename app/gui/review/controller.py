@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QObject, QPoint, Signal
 from PySide6.QtWidgets import QMenu
 
-from app.cases import fields
 from app.cases.accounts import Role
 from app.cases.decisions import Decision, Reviewed, kind_title
+from app.cases.reviewing import decide, note_shown, undo
 from app.gui.canvas import Tool
 from app.gui.review.shown import Shown
 from app.gui.review.viewer import Viewer
@@ -76,7 +76,7 @@ class Review(QObject):
             if viewing[1] not in shown.field.shown_to and viewing not in self._noted:
                 self._noted.add(viewing)
                 session.act(
-                    lambda actor: fields.note_shown(actor, viewing[0]),
+                    lambda actor: note_shown(actor, viewing[0]),
                     failed=lambda _: self._noted.discard(viewing),
                 )
 
@@ -160,7 +160,7 @@ class Review(QObject):
 
     def undo(self) -> None:
         if case := self._session.case:
-            self._session.act(lambda actor: fields.undo(actor, case.id), self._undone)
+            self._session.act(lambda actor: undo(actor, case.id), self._undone)
 
     def _undone(self, field_id: int) -> None:
         self.wants_field.emit(field_id)
@@ -169,7 +169,7 @@ class Review(QObject):
     def _record(self, decision: Decision) -> None:
         if shown := self._viewer.shown:
             self._session.act(
-                lambda actor: fields.decide(actor, shown.field, decision),
+                lambda actor: decide(actor, shown.field, decision),
                 failed=lambda error: self._session.problem.emit(
                     f"Your decision on field {shown.field.number} was not saved. {error}"
                 ),

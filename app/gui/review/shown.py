@@ -8,10 +8,10 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
-from app.cases.cases import Field
 from app.cases.database import Database
 from app.cases.decisions import Reviewed
 from app.cases.fields import FieldImage, read_analysis, read_image
+from app.cases.reading import Field
 from app.cases.report import outlines_and_looks
 from app.overlay import outline_layer
 from app.qt import qimage

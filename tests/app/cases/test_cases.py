@@ -9,6 +9,7 @@ from alembic.migration import MigrationContext
 
 from app.cases import accounts, cases, fields, schema, trail
 from app.cases.accounts import Role
+from app.cases.corrections import move_fields
 from app.cases.errors import Conflict, Refused, SharedPatient
 from app.cases.fields import NewField
 from app.cases.integrity import check
@@ -116,8 +117,8 @@ def test_a_field_moves_on_record_and_never_into_a_signed_case(lab):
     wrong, right = lab.case("wrong", [2]), lab.case("right", [0])
     lab.signed("signed")
     with pytest.raises(Refused, match="is signed"):
-        fields.move_field(lab.technician, wrong.fields[0].id, "signed", "mix-up")
-    fields.move_field(lab.technician, wrong.fields[0].id, "right", "mix-up")
+        move_fields(lab.technician, wrong, [wrong.fields[0].id], "signed", "mix-up")
+    move_fields(lab.technician, wrong, [wrong.fields[0].id], "right", "mix-up")
     assert (len(lab.read(wrong).fields), len(lab.read(right).fields)) == (0, 2)
     assert worklist(lab.database)[0].accession == "right"
     for case in (wrong, right):

@@ -13,6 +13,8 @@ from app.cases import accounts, cases, fields, signing
 from app.cases.decisions import Decision
 from app.cases.fields import NewField
 from app.cases.integrity import check
+from app.cases.reading import read_case
+from app.cases.reviewing import decide
 from app.cases.values import Draft, Patient, Specimen, Status
 from app.cases.workspace import Workspace
 from models.classes import CellClass
@@ -25,24 +27,22 @@ def work_until_killed(life, confirm, rgb, analysis):
     database = Workspace.default().open_database()
     actor = accounts.sign_in(database, "pathologist", PASSWORD)
     for number in count():
-        case = cases.read_case(database, cases.open_barcode(actor, f"{life}-{number}")[0])
+        case = read_case(database, cases.open_barcode(actor, f"{life}-{number}")[0])
         confirm((case.id, "started"))
         cases.save_details(actor, case, Patient(identifier=case.accession, name="Test patient"), Specimen())
         field_id = fields.add_field(actor, NewField(case.id, None, origin(), rgb)).field_id
         confirm((case.id, "captured"))
         fields.store_result(actor, field_id, analysis)
         confirm((case.id, "analysed"))
-        fields.decide(
-            actor, cases.read_case(database, case.id).fields[0], Decision.on_field(CellClass.SQUAMOUS)
-        )
+        decide(actor, read_case(database, case.id).fields[0], Decision.on_field(CellClass.SQUAMOUS))
         confirm((case.id, "decided"))
         cases.save_draft(actor, case.id, case.draft, Draft(diagnosis=MALIGNANT, pictured=()))
-        signing.sign(actor, cases.read_case(database, case.id), PASSWORD, as_json)
+        signing.sign(actor, read_case(database, case.id), PASSWORD, as_json)
         confirm((case.id, "signed"))
 
 
 def holds(database, case_id, step):
-    case = cases.read_case(database, case_id)
+    case = read_case(database, case_id)
     assert (case.status is Status.SIGNED) == bool(signing.issued_reports(database, case_id))
     return {
         "started": lambda: True,

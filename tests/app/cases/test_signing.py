@@ -3,11 +3,13 @@ import sqlalchemy as sql
 
 from app.cases import cases, fields, signing, wording
 from app.cases.accounts import Role
+from app.cases.corrections import move_fields
 from app.cases.decisions import Decision
 from app.cases.drafting import count_tumour
 from app.cases.errors import Conflict, Refused
 from app.cases.integrity import check
 from app.cases.report import Kind
+from app.cases.reviewing import decide, note_shown, undo
 from app.cases.values import Specimen, SpecimenType, Status
 from models.classes import CellClass
 from models.errors import InputError
@@ -37,11 +39,11 @@ def test_each_field_that_is_not_level_one_normal_needs_a_decision(lab):
 
 def test_a_negative_report_needs_every_field_shown_to_the_signer(lab):
     case = lab.draft(lab.case(kinds=[0, 0]), NEGATIVE)
-    fields.note_shown(lab.pathologist, case.fields[0].id)
-    fields.note_shown(lab.hire("second", Role.PATHOLOGIST), case.fields[1].id)
+    note_shown(lab.pathologist, case.fields[0].id)
+    note_shown(lab.hire("second", Role.PATHOLOGIST), case.fields[1].id)
     with pytest.raises(Refused, match="Look at field 2"):
         sign(lab, case)
-    fields.note_shown(lab.pathologist, case.fields[1].id)
+    note_shown(lab.pathologist, case.fields[1].id)
     sign(lab, case)
 
 
@@ -49,8 +51,8 @@ def test_a_negative_report_needs_benign_tissue_and_no_decided_cancer(lab):
     with pytest.raises(Refused, match="non-diagnostic"):
         sign(lab, lab.draft(lab.case("empty"), NEGATIVE))
     case = lab.draft(lab.case(kinds=[0]), NEGATIVE)
-    fields.note_shown(lab.pathologist, case.fields[0].id)
-    fields.decide(lab.pathologist, case.fields[0], Decision.on_cells([(5, 5)], [CellClass.CANCER]))
+    note_shown(lab.pathologist, case.fields[0].id)
+    decide(lab.pathologist, case.fields[0], Decision.on_cells([(5, 5)], [CellClass.CANCER]))
     with pytest.raises(Refused, match="cannot be negative"):
         sign(lab, case)
 
@@ -82,10 +84,10 @@ def test_a_signed_case_is_frozen(lab, analysed):
         lambda: lab.add_field(case, 0),
         lambda: lab.draft(case, NEGATIVE),
         lambda: cases.save_details(lab.technician, case, case.patient, Specimen(side="Left")),
-        lambda: fields.decide(lab.pathologist, case.fields[0], Decision.on_field(None)),
-        lambda: fields.undo(lab.pathologist, case.id),
+        lambda: decide(lab.pathologist, case.fields[0], Decision.on_field(None)),
+        lambda: undo(lab.pathologist, case.id),
         lambda: fields.store_result(lab.technician, case.fields[0].id, analysed[0]),
-        lambda: fields.move_field(lab.technician, case.fields[0].id, "other", "reason"),
+        lambda: move_fields(lab.technician, case, [case.fields[0].id], "other", "reason"),
         lambda: sign(lab, case),
     ]
     for attempt in attempts:

@@ -9,6 +9,7 @@ from app.cases import fields, signing
 from app.cases.decisions import Decision
 from app.cases.errors import Refused
 from app.cases.fields import NewField
+from app.cases.reviewing import decide
 from app.exchange.dicom import export_dicom
 from app.exchange.research import export_research
 from app.reports.pdf import render_pdf
@@ -48,7 +49,7 @@ def test_a_signed_case_is_valid_dicom(qapp, lab, drawn, tmp_path, accession, nam
 
 def test_the_research_export_names_nobody_and_is_a_data_set(lab, tmp_path):
     case = lab.ready("ACCESSION-1", name="Secretname")
-    fields.decide(lab.pathologist, case.fields[0], Decision.on_cells([(10, 20)], [CellClass.NORMAL]))
+    decide(lab.pathologist, case.fields[0], Decision.on_cells([(10, 20)], [CellClass.NORMAL]))
     signing.sign(lab.pathologist, lab.draft(case, MALIGNANT, comment="Secretcomment"), PASSWORD, as_json)
     lab.ready("ACCESSION-2")  # not signed
     folder = export_research(lab.database, None, tmp_path / "out")

@@ -5,6 +5,7 @@ from app.cases import fields, library, signing
 from app.cases.decisions import Decision
 from app.cases.drafting import draft_report
 from app.cases.fields import NewField
+from app.cases.reviewing import decide
 from app.practice.drawing import UM_PER_PX, draw_field
 from app.reports.pdf import render_pdf
 from models.card import Subject
@@ -21,7 +22,7 @@ def sign_cases(lab, kinds, patients):
             lab.technician, NewField(case.id, None, origin(), draw_field(CellClass(kind), seed=number).rgb)
         )
         field = lab.read(case).fields[0]
-        fields.decide(lab.pathologist, field, Decision.on_field(CellClass(kind)))
+        decide(lab.pathologist, field, Decision.on_field(CellClass(kind)))
         signing.sign(lab.pathologist, lab.draft(case, MALIGNANT, pictured=()), PASSWORD, as_json)
 
 

@@ -4,9 +4,10 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from app.cases import accounts, fields, signing
+from app.cases import accounts, signing
 from app.cases.decisions import Decision
 from app.cases.drafting import count_tumour, draft_report
+from app.cases.reviewing import decide
 from app.cases.values import Laboratory
 from app.overlay import PENS, swatch
 from app.reports.fonts import unprintable
@@ -34,7 +35,7 @@ def test_an_ordinary_case_fits_one_page_and_says_all_it_must(lab, paper, size_pt
     )
     case = lab.case("S-7", [CellClass.SQUAMOUS, CellClass.NORMAL, CellClass.SQUAMOUS, CellClass.NORMAL])
     for field in case.fields[::2]:
-        fields.decide(lab.pathologist, field, Decision.on_field(CellClass.SQUAMOUS))
+        decide(lab.pathologist, field, Decision.on_field(CellClass.SQUAMOUS))
     fraction = count_tumour(lab.database, lab.read(case))
     case = lab.draft(
         case, MALIGNANT, description="Nests of large cells. " * 8, comment="Stains follow.", fraction=fraction

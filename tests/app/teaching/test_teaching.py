@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from app.cases import fields, library, signing
+from app.cases import library, signing
 from app.cases.decisions import Decision
 from app.cases.errors import Refused
 from app.cases.integrity import check
+from app.cases.reviewing import decide, undo
 from app.teaching.agreement import trials_by_month
 from app.teaching.candidates import teach
 from app.teaching.lessons import signed_lessons
@@ -24,10 +25,10 @@ def test_only_standing_decisions_of_signed_cases_are_labels(lab):
     lab.ready("unsigned")
     case = lab.case("S-1", [CellClass.NORMAL, CellClass.SQUAMOUS, CellClass.SQUAMOUS, CellClass.SQUAMOUS])
     for field, kind in zip(case.fields[1:], (CellClass.LARGE_CELL, None, CellClass.NORMAL), strict=True):
-        fields.decide(lab.pathologist, field, Decision.on_field(kind))
+        decide(lab.pathologist, field, Decision.on_field(kind))
     for kind in (CellClass.SQUAMOUS, CellClass.SMALL_CELL):
-        fields.decide(lab.pathologist, case.fields[3], Decision.on_cells([(kind * 10, 5)], [kind]))
-    fields.undo(lab.pathologist, case.id)
+        decide(lab.pathologist, case.fields[3], Decision.on_cells([(kind * 10, 5)], [kind]))
+    undo(lab.pathologist, case.id)
     signing.sign(lab.pathologist, lab.draft(case, MALIGNANT), PASSWORD, as_json)
     found = [(lesson.title, lesson.label, lesson.marks) for lesson in signed_lessons(lab.database)]
     assert found == [("S-1, field 2", "large_cell", []), ("S-1, field 4", "", [(20, 5, CellClass.SQUAMOUS)])]

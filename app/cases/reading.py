@@ -1,0 +1,123 @@
+"""A case and its fields, as read from the records."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sql
+
+from app.cases import schema
+from app.cases.database import Database
+from app.cases.decisions import Decision, Decisions
+from app.cases.schema import cases, fields, patients, results, slides
+from app.cases.values import Draft, Patient, Specimen, Status, key_of
+from models.classes import Verdict
+from pipeline.summary import Summary
+
+
+@dataclass(frozen=True)
+class Field:
+    id: int
+    number: int
+    thumbnail: bytes
+    result_id: int | None
+    summary: Summary | None  # None until it has been analysed
+    decisions: Decisions
+    shown_to: frozenset[int]  # account ids
+
+    @property
+    def needs_decision(self) -> bool:
+        cleared = self.summary and self.summary.verdict is Verdict.NORMAL
+        return not cleared and not self.decisions.on_field
+
+
+@dataclass(frozen=True)
+class Case:
+    """A case as it was when read."""
+
+    id: int
+    accession: str
+    patient: Patient
+    specimen: Specimen
+    status: Status
+    draft: Draft
+    amendment_reason: str
+    revision: int
+    slides: dict[int, str]  # barcodes by id
+    fields: tuple[Field, ...]
+
+    @property
+    def title(self) -> str:
+        return f"case {self.accession}, {self.patient.name or 'patient not entered'}"
+
+    def field(self, field_id: int | None) -> Field | None:
+        return next((field for field in self.fields if field.id == field_id), None)
+
+
+def find_patient(database: Database, identifier: str) -> Patient | None:
+    with database.reading() as connection:
+        person = connection.scalar(sql.select(patients.c.person).where(patients.c.key == key_of(identifier)))
+        return Patient.model_validate_json(person) if person else None
+
+
+def read_case(database: Database, case_id: int) -> Case:
+    with database.reading() as connection:
+        row = connection.execute(cases.select().where(cases.c.id == case_id)).one()
+        its_slides = connection.execute(
+            slides.select().where(slides.c.case_id == case_id).order_by(slides.c.id)
+        )
+        return Case(
+            id=row.id,
+            accession=row.accession,
+            slides={slide.id: slide.barcode for slide in its_slides if slide.barcode},
+            patient=patient_with(connection, row.patient_id),
+            specimen=Specimen.model_validate_json(row.specimen),
+            status=Status(row.status),
+            draft=Draft.model_validate_json(row.draft),
+            amendment_reason=row.amendment_reason,
+            revision=row.revision,
+            fields=_read_fields(connection, case_id),
+        )
+
+
+def read_if_changed(database: Database, seen: Case) -> Case | None:
+    with database.reading() as connection:
+        revision = connection.scalar(sql.select(cases.c.revision).where(cases.c.id == seen.id))
+    return None if revision == seen.revision else read_case(database, seen.id)
+
+
+def _read_fields(connection: sql.Connection, case_id: int) -> tuple[Field, ...]:
+    made, shown = defaultdict(list), defaultdict(set)
+    in_case = fields.c.case_id == case_id
+    decisions, viewings = schema.decisions, schema.viewings
+    for row in connection.execute(decisions.select().join(fields).where(in_case).order_by(decisions.c.id)):
+        made[row.field_id].append((row.id, Decision.model_validate_json(row.decision)))
+    for row in connection.execute(viewings.select().join(fields).where(in_case)):
+        shown[row.field_id].add(row.account_id)
+    rows = connection.execute(fields_of(case_id, fields.c.id, fields.c.number, fields.c.thumbnail))
+    return tuple(
+        Field(
+            id=row.id,
+            number=row.number,
+            thumbnail=row.thumbnail,
+            result_id=row.result_id,
+            summary=Summary.model_validate_json(row.summary) if row.summary else None,
+            decisions=Decisions.replay(made[row.id]),
+            shown_to=frozenset(shown[row.id]),
+        )
+        for row in rows
+    )
+
+
+def fields_of(case_id: int, *columns: sql.ColumnElement[Any]) -> sql.Select[Any]:
+    """A case's fields in order, each with its latest result."""
+    every = results.alias()
+    latest = sql.select(sql.func.max(every.c.id)).where(every.c.field_id == fields.c.id).correlate(fields)
+    query = sql.select(*columns, results.c.id.label("result_id"), results.c.summary)
+    joined = query.outerjoin_from(fields, results, results.c.id == latest.scalar_subquery())
+    return joined.where(fields.c.case_id == case_id).order_by(fields.c.number)
+
+
+def patient_with(connection: sql.Connection, patient_id: int | None) -> Patient:
+    person = connection.scalar(sql.select(patients.c.person).where(patients.c.id == patient_id))
+    return Patient.model_validate_json(person or "{}")

@@ -1,0 +1,87 @@
+"""The dialog for a case's patient and specimen."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from app.cases import cases
+from app.cases.errors import Conflict, SharedPatient
+from app.cases.reading import Case, find_patient, read_case
+from app.cases.values import Patient, Specimen, SpecimenType
+from app.gui.dialogs.form import Form, read_date
+from app.gui.session import Session
+from models.errors import InputError
+
+
+class Details(Form):
+    def __init__(self, parent: QWidget, session: Session, case: Case) -> None:
+        super().__init__(parent, session, "Patient and specimen", f"Case {case.accession}")
+        self._seen, patient, specimen = case, case.patient, case.specimen
+        self.identifier = self.line("Patient identifier", patient.identifier)
+        self.name = self.line("Name", patient.name)
+        self.born = self.line("Birth date", str(patient.birth_date or ""), "year-month-day")
+        self.sex = self.choice("Sex", ["", "Female", "Male", "Other", "Unknown"], patient.sex)
+        self.type = self.choice("Specimen", [kind.value for kind in SpecimenType], specimen.type.value)
+        self.site = self.line("Site", specimen.site)
+        self.side = self.choice("Side", ["", "Left", "Right"], specimen.side)
+        self.requester = self.line("Requested by", specimen.requester)
+        self.collected = self.line("Collected", str(specimen.collected or ""), "year-month-day")
+        self.received = self.line("Received", str(specimen.received or ""), "year-month-day")
+        self.everywhere = self.add("", QCheckBox("It is the same person: correct their other cases too"))
+        self.rows.setRowVisible(self.everywhere, False)
+        self.identifier.editingFinished.connect(self._look_up)
+
+    def submit(self) -> None:
+        patient = Patient(
+            identifier=self.identifier.text(),
+            name=self.name.text(),
+            birth_date=read_date(self.born, "birth date"),
+            sex=self.sex.currentText(),
+        )
+        specimen = Specimen(
+            type=SpecimenType(self.type.currentText()),
+            site=self.site.text(),
+            side=self.side.currentText(),
+            requester=self.requester.text(),
+            collected=read_date(self.collected, "date of collection"),
+            received=read_date(self.received, "date of receipt"),
+        )
+        self.act(
+            partial(
+                cases.save_details,
+                seen=self._seen,
+                patient=patient,
+                specimen=specimen,
+                everywhere=self.everywhere.isChecked(),
+            )
+        )
+
+    def refuse(self, error: InputError) -> None:
+        if self._is_open and isinstance(error, SharedPatient):
+            self.rows.setRowVisible(self.everywhere, True)
+            error = InputError(f"{error} Check the identifier.")
+        if self._is_open and isinstance(error, Conflict):
+            self.session.records.run(
+                partial(read_case, self.session.database, self._seen.id), self._show_theirs
+            )
+        super().refuse(error)
+
+    def _show_theirs(self, case: Case) -> None:
+        self._seen = case
+        theirs = ", ".join(str(value) for _, value in (*case.patient, *case.specimen) if value)
+        super().refuse(
+            InputError(f"Someone else has just saved: {theirs}. Save again to replace that with yours.")
+        )
+
+    def _look_up(self) -> None:
+        identifier = self.identifier.text()
+        self.session.records.run(
+            partial(find_patient, self.session.database, identifier), partial(self._fill, identifier)
+        )
+
+    def _fill(self, identifier: str, known: Patient | None) -> None:
+        if self._is_open and known and identifier == self.identifier.text() and not self.name.text():
+            self.identifier.setText(known.identifier)
+            self.name.setText(known.name)
+            self.born.setText(str(known.birth_date or ""))
+            self.sex.setCurrentText(known.sex)

@@ -1,0 +1,26 @@
+"""Dialogs that only show a table."""
+
+from PySide6.QtWidgets import QWidget
+
+from app.cases.trail import Event
+from app.gui.dialogs.form import Form
+from app.gui.session import Session
+from app.gui.widgets import Table
+
+
+def listing(parent: QWidget, session: Session, title: str, header: list[str], rows: list[list[str]]) -> Form:
+    form = Form(parent, session, title, verb="Close")
+    form.buttons.setStandardButtons(form.buttons.StandardButton.NoButton)
+    form.on_submit = form.accept
+    form.rows.addRow(table := Table())
+    table.fill(header, rows)
+    form.resize(860, 600)
+    return form
+
+
+def history(parent: QWidget, session: Session, events: list[Event]) -> Form:
+    rows = [
+        [f"{event.time.astimezone():%Y-%m-%d %H:%M:%S}", event.who, event.action]
+        for event in reversed(events)
+    ]
+    return listing(parent, session, "History of the case", ["When", "Who", "What"], rows)

@@ -1,0 +1,29 @@
+"""The Settings and Help menus."""
+
+from functools import partial
+
+from app.cases.accounts import Role, list_accounts, read_laboratory
+from app.gui.commands import key_title
+from app.gui.dialogs.exports import ExportResearch
+from app.gui.dialogs.listings import listing
+from app.gui.dialogs.settings_forms import AccountsForm, BenchForm, LaboratoryForm, PasswordForm
+from app.gui.window import Window
+
+
+def add_to(window: Window) -> None:
+    session = window.session
+    add = partial(window.commands.add, "Settings")
+    administers = partial(session.has_role, Role.ADMINISTRATOR)
+
+    def show_keys() -> None:
+        commands = window.commands.by_title.items()
+        rows = [[key_title(action.data()), title] for title, action in commands if action.data()]
+        listing(window, session, "Keys", ["Key", "Command"], rows).open()
+
+    add("Models", "Ctrl+T", lambda: window.show_page(window.models))
+    add("This bench…", "", lambda: BenchForm(window, session).open())
+    add("Your password…", "", lambda: PasswordForm(window, session).open())
+    add("Laboratory…", "", partial(window.ask_after, read_laboratory, LaboratoryForm), administers)
+    add("Accounts…", "", partial(window.ask_after, list_accounts, AccountsForm), administers)
+    add("Export for research…", "", lambda: ExportResearch(window, session).open(), administers)
+    window.commands.add("Help", "Keys", "F1", show_keys)

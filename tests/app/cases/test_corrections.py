@@ -1,0 +1,72 @@
+import pytest
+
+from app.cases import cases, signing
+from app.cases.corrections import discard, move_fields, remove_slide
+from app.cases.errors import Conflict, Refused
+from app.cases.integrity import check
+from app.cases.reading import read_case
+from app.cases.values import Patient
+from app.cases.worklist import worklist
+from models.classes import CellClass
+
+
+def test_a_mistyped_case_is_emptied_and_discarded(lab):
+    wrong = lab.case("S-12", [CellClass.SQUAMOUS, CellClass.NORMAL])
+    with pytest.raises(Refused, match="First move fields 1, 2"):
+        discard(lab.technician, wrong.id)
+    right = move_fields(lab.technician, wrong, [field.id for field in wrong.fields], "S-21", "mistyped")
+    discard(lab.technician, wrong.id)
+
+    assert [(field.number, field.summary) for field in right.fields] == [
+        (f.number, f.summary) for f in wrong.fields
+    ]
+    assert [entry.accession for entry in worklist(lab.database)] == ["S-21"]
+    assert worklist(lab.database, "S-12") == []
+    with pytest.raises(Refused, match="was discarded"):
+        lab.add_field(wrong, CellClass.NORMAL)
+    assert check(lab.database) == []
+
+
+def test_a_discarded_barcode_starts_afresh_without_the_old_patient(lab):
+    wrong = lab.case("S-12")
+    cases.add_slide(lab.technician, wrong.id, "S-12-B")
+    discard(lab.technician, wrong.id)
+    for barcode in ("s-12", "S-12-B"):
+        again = read_case(lab.database, cases.open_barcode(lab.technician, barcode)[0])
+        assert again.id != wrong.id
+        assert again.patient == Patient()
+
+
+def test_a_case_that_was_ever_signed_cannot_be_discarded(lab):
+    case = lab.signed()
+    with pytest.raises(Refused, match="is signed"):
+        discard(lab.pathologist, case.id)
+    signing.begin_amendment(lab.pathologist, case.id, "wrong slide")
+    move_fields(lab.pathologist, case, [case.fields[0].id], "other", "wrong slide")
+    with pytest.raises(Refused, match="has been signed"):
+        discard(lab.pathologist, case.id)
+
+
+def test_a_slide_added_to_the_wrong_case_is_freed_once_its_fields_have_left(lab):
+    wrong, right = lab.case("S-1"), lab.case("S-2")
+    slide = cases.add_slide(lab.technician, wrong.id, "S-2-B")
+    lab.add_field(wrong, CellClass.NORMAL, slide)
+    with pytest.raises(Refused, match="First move field 1"):
+        remove_slide(lab.technician, slide)
+    with pytest.raises(Refused, match="accession number"):
+        remove_slide(lab.technician, min(wrong.slides))
+    move_fields(lab.technician, wrong, [lab.read(wrong).fields[0].id], "S-2", "wrong case")
+    remove_slide(lab.technician, slide)
+    cases.add_slide(lab.technician, right.id, "S-2-B")
+
+    assert list(lab.read(wrong).slides.values()) == ["S-1"]
+    assert [entry.accession for entry in worklist(lab.database, "S-2-B")] == ["S-2"]
+    assert check(lab.database) == []
+
+
+def test_a_field_that_a_colleague_has_moved_is_not_moved_again(lab):
+    case = lab.case("S-1", [CellClass.NORMAL])
+    move_fields(lab.pathologist, case, [case.fields[0].id], "S-2", "mix-up")
+    with pytest.raises(Conflict):
+        move_fields(lab.technician, case, [case.fields[0].id], "S-3", "mix-up")
+    assert {entry.accession: entry.field_count for entry in worklist(lab.database)} == {"S-1": 0, "S-2": 1}
