@@ -1,5 +1,6 @@
 """What a model says about itself: what it reads, what it knows and what it does not."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -68,3 +69,8 @@ class Card(BaseModel):
                 "cells to calibrate on."
             )
         return limits
+
+
+def caption(title: str, limits: Sequence[str]) -> str:
+    """What stands beside a model's verdicts."""
+    return " ".join([f"Model {title}.", *limits])

@@ -1,6 +1,5 @@
 """Counts errors the way the NED paper does, with confidence intervals."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -33,10 +32,12 @@ class Rate:
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval. It takes the cases as independent."""
-        z, total = 1.959964, max(self.total, 1e-9)
-        centre = (self.count + z * z / 2) / (total + z * z)
-        half = z * math.sqrt(self.count * (1 - self.count / total) + z * z / 4) / (total + z * z)
-        return max(0.0, centre - half), min(1.0, centre + half)
+        from scipy.stats import binomtest  # slow to import
+
+        if not self.total:
+            return 0.0, 1.0
+        low, high = binomtest(self.count, self.total).proportion_ci(method="wilson")
+        return float(low), float(high)
 
     def __str__(self) -> str:
         if not self.total:

@@ -54,9 +54,8 @@ def model_bytes(model: Model | FormulaModel) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(header), zipfile.ZIP_DEFLATED)
-        for name, array in (
-            pair for key, part in parts.items() if part is not None for pair in _flatten(part, key)
-        ):
+        arrays = (pair for key, part in parts.items() if part is not None for pair in _flatten(part, key))
+        for name, array in arrays:
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as file:
                 np.save(file, array, allow_pickle=False)
         if isinstance(model, Model) and model.network:

@@ -31,6 +31,10 @@ class Item:
     box: tuple[int, ...] = ()  # left, top, width and height of the part that is meant
 
     @property
+    def title(self) -> str:
+        return self.path.name
+
+    @property
     def kind(self) -> CellClass | None:
         return class_named(self.label)
 

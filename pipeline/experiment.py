@@ -10,9 +10,9 @@ from models.progress import Progress, quietly
 from pipeline.catalog import DEFAULTS, load_model
 from pipeline.datasets import Item
 from pipeline.examples import measure_all
+from pipeline.recipes import network_for, recipe_for
 from pipeline.rows import Rows
 from pipeline.splits import joined_by_copies
-from pipeline.train import network_for, recipe_for
 
 
 def rows_of(

@@ -106,9 +106,8 @@ def train_formulas(
         negative=negative,
         sources=wish.sources,
     )
-    return FormulaModel(
-        card, ensemble, codebook, frozenset(described.digests[row] for row in training)
-    ), remarks
+    seen = frozenset(described.digests[row] for row in training)
+    return FormulaModel(card, ensemble, codebook, seen), remarks
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from models.arrays import Ints
 from models.classes import CellClass, specificity
@@ -59,19 +60,11 @@ def assign(
 
 def joined_by_copies(groups: Sequence[str], digests: Sequence[str]) -> list[str]:
     """Groups that hold copies of one picture become one group."""
-    parent: dict[str, str] = {}
+    joined = DisjointSet(groups)
     first: dict[str, str] = {}
-
-    def root(group: str) -> str:
-        while group in parent:
-            parent[group] = parent.get(parent[group], parent[group])
-            group = parent[group]
-        return group
-
     for group, digest in zip(groups, digests, strict=True):
-        if (own := root(group)) != (other := root(first.setdefault(digest, group))):
-            parent[own] = other
-    return list(map(root, groups))
+        joined.merge(first.setdefault(digest, group), group)
+    return [joined[group] for group in groups]
 
 
 def with_test_split(items: Sequence[Item], known_groups: set[str], seed: int) -> list[Item]:

@@ -120,11 +120,9 @@ def _components(x: Floats, training: Ints) -> Floats:
 def _ned(x: Floats, truth: Bools, training: Ints, test: Ints, seed: int) -> Figures:
     y = np.where(truth, CellClass.CANCER, CellClass.NORMAL)
     judged = Ned.fit(x[training], y[training], x[training], projected=False, seed=seed).judge(x[test])
-    votes = (judged.level_one != CellClass.NORMAL).sum(axis=1) + (judged.level_two != CellClass.NORMAL).sum(
-        axis=1
-    )
-    called = (judged.level_two != CellClass.NORMAL).mean(axis=1) > 0.5
-    called &= (judged.level_one != CellClass.NORMAL).any(axis=1)
+    first, second = judged.level_one != CellClass.NORMAL, judged.level_two != CellClass.NORMAL
+    votes = first.sum(axis=1) + second.sum(axis=1)
+    called = first.any(axis=1) & (second.mean(axis=1) > 0.5)
     return Figures(accuracy=float(np.mean(called == truth[test])), auc=Scored(votes, 0, truth[test]).auc)
 
 

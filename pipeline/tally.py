@@ -45,10 +45,7 @@ class Tally:
             "type": kind.key if kind else None,
         }
         if worst.verdict is Verdict.NORMAL and self._tissue_unseen:
-            return worst.model_copy(
-                update=changes
-                | {"verdict": Verdict.REVIEW, "reason": _PART_UNSEEN, "reason_code": "part_unseen"}
-            )
+            changes |= {"verdict": Verdict.REVIEW, "reason": _PART_UNSEEN, "reason_code": "part_unseen"}
         return worst.model_copy(update=changes)
 
 

@@ -1,4 +1,4 @@
-"""Trains and calibrates a NED model, from labelled images or a table, anew or on top of another."""
+"""Trains a NED model, from labelled images or a table, anew or on top of another."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,25 +10,23 @@ import numpy as np
 from models.arrays import Ints
 from models.card import Card, Method, Recipe, Subject
 from models.cells import Cells, Use
-from models.classes import CellClass, Outcome
-from models.clearing import cancers_needed, clearing_threshold
+from models.classes import CellClass
+from models.clearing import cancers_needed
 from models.errors import TrainingError
 from models.mep.reader import Reader, evolve_readers
 from models.model_file import Model
 from models.ned import Ned
 from models.progress import Progress, quietly
-from pipeline import field_rules, splits
+from pipeline import splits
 from pipeline.analysis import HE
-from pipeline.catalog import DEFAULTS, load_model
 from pipeline.datasets import Item, digest
-from pipeline.examples import UNLABELLED, Examples, measure_all, subject_of
+from pipeline.examples import UNLABELLED, Examples, measure_all
 from pipeline.measurements import WHOLE_IMAGE
+from pipeline.recipes import inherited_recipe, network_for, recipe_for
 from pipeline.rows import Rows, classes_of, row_digest
+from pipeline.thresholds import clearing_limit, cluster_size
 
 _MIN_CELLS_PER_CLASS, _FEW_CELLS = 5, 30
-_MIN_CLUSTER, _USUAL_CLUSTER = 3, 12
-_CAUTIOUS_SHARE = 0.8  # of held-out normal cells
-_CAUTIOUS_LOG_ODDS = -2.0
 _REMEMBERED = 1500  # cells of each class and use
 _MOST_REPEATS = 20
 _MOST_RAW_FEATURES = 32  # FANNC reads more than these through a discriminant
@@ -56,26 +54,13 @@ class Trained(NamedTuple):
     remarks: list[str]
 
 
-def recipe_for(items: Sequence[Item], subject: Subject | None, method: Method) -> Recipe:
-    if len({item.um_per_px is None for item in items}) > 1:
-        bare = next(item for item in items if item.um_per_px is None)
-        raise TrainingError(
-            f"The scales are mixed: some images have one, but {bare.path.name} has none. "
-            "Give its µm per pixel."
-        )
-    return Recipe(subject=subject or subject_of(items), method=method, scaled=items[0].um_per_px is not None)
-
-
-def network_for(recipe: Recipe) -> bytes | None:
-    return load_model(DEFAULTS[recipe.subject]).network if recipe.method is Method.LEARNED else None
-
-
 def train_on_images(items: Sequence[Item], plan: Plan, progress: Progress = quietly) -> Trained:
-    tests, items = ([item for item in items if (item.split == "test") is wanted] for wanted in (True, False))
+    tests = [item for item in items if item.split == "test"]
+    items = [item for item in items if item.split != "test"]
     if not items:
         raise TrainingError("Every image is in the test split, so there is nothing to learn from.")
     classes_of([item.label for item in items if item.label])
-    recipe = _inherited(plan.base, items) if plan.base else recipe_for(items, plan.subject, plan.method)
+    recipe = inherited_recipe(plan.base, items) if plan.base else recipe_for(items, plan.subject, plan.method)
     network = plan.base.network if plan.base else plan.network or network_for(recipe)
     images = measure_all(items, recipe, network, progress)
     every = [*items, *tests]
@@ -94,7 +79,7 @@ def train_on_images(items: Sequence[Item], plan: Plan, progress: Progress = quie
     cells = Cells.joined([_cells_of(image, held_out) for image, held_out in kept])
     model = _fit(cells[cells.classes != UNLABELLED], recipe, plan, progress)
     if recipe.subject is Subject.FIELDS:
-        cluster = _calibrate_cluster(model.ned, [image for image, held_out in kept if held_out], plan.base)
+        cluster = cluster_size(model.ned, [image for image, held_out in kept if held_out], plan.base)
         model = replace(model, card=model.card.model_copy(update={"cancer_cluster": cluster}))
     measured = replace(cells, features=np.vstack([image.measurements for image, _ in kept]))
     seen = frozenset(image.digest for image, _ in kept) | (plan.base.seen if plan.base else frozenset())
@@ -128,15 +113,6 @@ def train_on_rows(rows: Rows, plan: Plan, progress: Progress = quietly) -> Train
     )
 
 
-def _inherited(base: Model, items: Sequence[Item]) -> Recipe:
-    recipe = base.card.recipe
-    if recipe.scaled and (bare := next((item for item in items if not item.um_per_px), None)):
-        raise TrainingError(f"{base.card.title} needs each image's scale, and {bare.path.name} has none.")
-    if subject_of(items) is not recipe.subject:
-        raise TrainingError(f"{base.card.title} reads {recipe.subject}, and these images are not.")
-    return recipe
-
-
 def _cells_of(image: Examples, held_out: bool) -> Cells:
     return Cells(
         image.features, image.classes, np.where(image.exact, Use.HELD_OUT, Use.HELD_OUT_BY_FIELD) * held_out
@@ -158,13 +134,13 @@ def _fit(own: Cells, recipe: Recipe, plan: Plan, progress: Progress) -> Model:
         seed=plan.seed,
         progress=progress,
     )
-    clear_below, cancers_short = _calibrate_clearing(ned, own, remembered, plan.miss_rate)
+    clear_below, cancers_short = clearing_limit(ned, own, remembered, plan.miss_rate)
+    usual_stain = HE if recipe.subject is Subject.FIELDS else "unstated"
     card = Card(
         name=plan.name,
         version=plan.version,
         recipe=recipe,
-        stain=plan.stain
-        or (base.card.stain if base else HE if recipe.subject is Subject.FIELDS else "unstated"),
+        stain=plan.stain or (base.card.stain if base else usual_stain),
         classes=classes,
         miss_rate=plan.miss_rate,
         cancers_short=cancers_short,
@@ -196,50 +172,6 @@ def _checked_classes(y: Ints) -> dict[CellClass, int]:
                 f"and needs {_MIN_CELLS_PER_CLASS}."
             )
     return classes
-
-
-def _calibrate_clearing(ned: Ned, own: Cells, remembered: Cells, miss_rate: float) -> tuple[float, int]:
-    """The clearing threshold, and how many cancer cells of its own the model is short of having one.
-
-    Each sort of held-out cell is calibrated apart, so that many easy ones of one sort cannot outvote
-    another. The strictest threshold holds.
-    """
-    sorts = [
-        cells.features[(cells.uses == use) & (cells.classes != CellClass.NORMAL)]
-        for cells in (own, remembered)
-        for use in (Use.HELD_OUT, Use.HELD_OUT_BY_FIELD)
-    ]
-    needed, pooled = cancers_needed(miss_rate), np.vstack(sorts[:2])
-    if len(pooled) < needed:
-        return -np.inf, needed - len(pooled)
-    limits = [clearing_threshold(ned.suspicion(x), miss_rate) for x in (pooled, *sorts) if len(x) >= needed]
-    normals = own.features[(own.uses != Use.TRAINING) & (own.classes == CellClass.NORMAL)]
-    if len(pooled) <= 2 * needed and len(normals):  # the bound rests on one cell, so it is not used in full
-        limits.append(float(np.quantile(ned.suspicion(normals), _CAUTIOUS_SHARE)))
-    if max(map(len, sorts[::2])) < needed:  # cells labelled by their field were picked for looking malignant
-        limits.append(_CAUTIOUS_LOG_ODDS)
-    return min(limits), 0
-
-
-def _calibrate_cluster(ned: Ned, held_out: Sequence[Examples], base: Model | None) -> int:
-    """The cluster size that best tells held-out cancer fields from the rest.
-
-    Of equals it is the base's, or else a high one: a smaller cluster still sends its field to review.
-    """
-    sizes = np.arange(_MIN_CLUSTER, field_rules.CLUSTER_SIZE + 1)
-    errors = np.zeros(len(sizes))
-    for image in held_out:
-        cancer = ned.judge(image.features).outcomes == Outcome.CANCER
-        called = field_rules.cancer_cluster(image.centres_um, image.areas, cancer) >= sizes
-        errors += called != (image.classes > CellClass.NORMAL).any()
-    best = sizes[errors == errors.min()]
-    return int(
-        best[
-            np.abs(
-                best - (base.card.cancer_cluster if base else min(np.quantile(best, 0.9), _USUAL_CLUSTER))
-            ).argmin()
-        ]
-    )
 
 
 def _readers(measured: Cells, seed: int) -> tuple[Reader, ...]:

@@ -17,7 +17,7 @@ from app.cases.reading import read_case
 from app.cases.schema import fields, images, results
 from app.cases.trail import Change
 from app.cases.values import Origin, key_of, one_line
-from hardware.calibration import FlatField
+from hardware.flat_field import FlatField
 from pipeline.images import Rgb, contents_of, decode_image, encode_image, image_bytes, resized
 from pipeline.results import Analysis
 from pipeline.summary import Summary

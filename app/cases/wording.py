@@ -20,8 +20,7 @@ def diagnoses(workspace: Path, specimen: SpecimenType) -> list[Diagnosis]:
         return TypeAdapter(list[Diagnosis]).validate_python(entries)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(
-            f"{path}, [[{section}]], {first['loc'][-1:] and first['loc'][-1]}: {first['msg']}."
-        ) from error
+        key = first["loc"][-1] if first["loc"] else "its entries"
+        raise InputError(f"{path}, [[{section}]], {key}: {first['msg']}.") from error
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {error}.") from error

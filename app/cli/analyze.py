@@ -16,6 +16,7 @@ from app.exchange.export import exporting
 from app.exchange.names import Names
 from app.files import write_file
 from app.system import missing_libraries
+from models.card import caption
 from models.errors import InputError
 from models.model_file import Model
 from pipeline.batch import Judged, analyse_files
@@ -104,9 +105,8 @@ def _take(
             "most_suspicious": list(map(_described, tally.most_suspicious)),
         }
     picture = picture_of(worst.rgb, _unreviewed(worst)) if outputs.report else None
-    return FieldLine(
-        name=f", worst at {worst.place}" if worst.place else "", summary=tally.summary, picture=picture
-    ), more
+    where = f", worst at {worst.place}" if worst.place else ""
+    return FieldLine(name=where, summary=tally.summary, picture=picture), more
 
 
 def _unreviewed(judged: Judged) -> Reviewed:
@@ -138,7 +138,7 @@ def _print_lines(files: list[Path], lines: list[FieldLine], notes: list[str], mo
         else:
             rows.append([str(file), "error", *[""] * 7, line.error])
     print_table(_COLUMNS, rows)
-    print(*notes, " ".join([f"\nModel {model.card.title}.", *model.card.limits]), sep="\n")
+    print(*notes, "", caption(model.card.title, model.card.limits), sep="\n")
     if assumed := next((line.summary for line in lines if line.summary and line.summary.scale_assumed), None):
         print(
             f"Where a file states no scale it is {assumed.scale}, and nothing can be cleared as normal. "

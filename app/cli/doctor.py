@@ -68,15 +68,8 @@ def _fonts() -> Findings:
 
     start_without_display()
     if lacking := [script for script, letter in _SCRIPTS.items() if unprintable(letter)]:
-        return [
-            (
-                False,
-                (
-                    f"Names in {', '.join(lacking)} cannot be printed. "
-                    "On Debian, install fonts-noto-core and fonts-noto-cjk."
-                ),
-            )
-        ]
+        advice = "On Debian, install fonts-noto-core and fonts-noto-cjk."
+        return [(False, f"Names in {', '.join(lacking)} cannot be printed. {advice}")]
     return [(True, f"Latin, Greek, Cyrillic, {', '.join(_SCRIPTS)}.")]
 
 

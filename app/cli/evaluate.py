@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from app.cli.console import print_table, with_progress
-from models.card import Subject
+from models.card import Subject, caption
 from models.classes import Verdict
 from models.errors import InputError
 from models.evaluation import RATE_TITLES, Rate, Trial, error_rates
@@ -25,8 +25,10 @@ def run(source: Path, model_name: str, um_per_px: float | None, *, as_json: bool
     if isinstance(model, FormulaModel):
         return _run_formulas(data, model, as_json=as_json)
     if isinstance(data, Rows) != (model.card.recipe.subject is Subject.TABLE):
-        reads, given = ("images", "a table of features")[:: 1 if isinstance(data, Rows) else -1]
-        raise InputError(f"{model.card.title} reads {reads}, and was given {given}.")
+        reads = (
+            "images, not a table of features" if isinstance(data, Rows) else "a table of features, not images"
+        )
+        raise InputError(f"{model.card.title} reads {reads}.")
     answers = (
         evaluate_rows(data, model)
         if isinstance(data, Rows)
@@ -39,7 +41,7 @@ def run(source: Path, model_name: str, um_per_px: float | None, *, as_json: bool
         figures, new = (_figures(len(some), error_rates(some)) for some in (trials, unseen))
         extra = {"seen_in_training": seen, "unseen": new, "calls": confusion(answers)}
         return print(json.dumps({"model": model.card.title} | figures | extra))
-    print(f"Model {model.card.title}.", *model.card.limits, end="\n\n")
+    print(caption(model.card.title, model.card.limits), end="\n\n")
     _print_calls(answers)
     print_rates({_ALL: trials} | ({_NEW: unseen} if seen else {}))
     _say_if_flattered(seen)

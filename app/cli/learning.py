@@ -1,7 +1,7 @@
 """The commands that train, score and compare classifiers, and their options."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 from typer import Argument, Option
@@ -10,7 +10,7 @@ from app.cli.options import Data, Folder, Json, ModelName, Out, Scale, Seed, fra
 
 cli = typer.Typer()
 
-DESCRIPTORS = ("measurements", "moments", "hog", "gradient", "colour", "shape")
+DescriptorName = Literal["measurements", "moments", "hog", "gradient", "colour", "shape"]
 Images = Annotated[
     Literal["fields", "cells"] | None, Option(help="What the images show. By default, found by looking.")
 ]
@@ -61,7 +61,7 @@ def train(
         ),
     ] = None,
     descriptor: Annotated[
-        Literal["measurements", "moments", "hog", "gradient", "colour", "shape"] | None,
+        DescriptorName | None,
         Option(case_sensitive=False, help="MEP: by default measurements, or gradient for grey images."),
     ] = None,
     positive: Positive = None,
@@ -195,4 +195,4 @@ def study(
 
     settings = Settings(population=population, generations=generations, max_size=max_size)
     design = Design(settings=settings, runs=runs, seed=seed, positive=tuple(positive or ()))
-    run(data, listed(descriptors, DESCRIPTORS) or ["moments", "hog", "gradient"], design, out)
+    run(data, listed(descriptors, get_args(DescriptorName)) or ["moments", "hog", "gradient"], design, out)

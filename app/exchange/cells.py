@@ -1,14 +1,13 @@
 """A field's cells as rows of a table, and as features in QuPath's GeoJSON."""
 
-import csv
-import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from app.cases.decisions import UNDECIDED, Reviewed
+from app.exchange.spreadsheet import as_text
 from app.overlay import PENS
 from models.arrays import Floats
 from models.classes import REVIEW_REASONS, CellClass, Outcome
@@ -23,21 +22,6 @@ COLUMNS = (
     *("length_unit", "um_per_px", "scale_assumed", *VOTES, "model", "field_decision"),
 )
 _KEYS: dict[int, str] = {kind: kind.key for kind in CellClass} | dict.fromkeys((NOT_ASKED, UNDECIDED), "")
-
-
-def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode(errors="replace")
-
-
-def as_text(text: str) -> str:
-    """A spreadsheet would run what begins like a formula."""
-    return (
-        f"'{text}"
-        if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-        else text
-    )
 
 
 def table_rows(name: str, reviewed: Reviewed, place: Place, first_cell: int) -> Iterator[list[object]]:

@@ -11,6 +11,7 @@ from app.cases.decisions import Reviewed
 from app.cases.reading import Case
 from app.exchange import cells, pictures
 from app.exchange.names import Names, safe_stem
+from app.exchange.spreadsheet import BYTE_ORDER_MARK, csv_bytes
 from app.files import replacing, write_file
 from models.errors import InputError
 from models.progress import Progress, quietly
@@ -48,9 +49,7 @@ class Export:
 
     def add_cells(self, reviewed: Reviewed, place: Place | None) -> None:
         if table := self._tables.get("csv"):
-            table.write(
-                cells.csv_bytes(cells.table_rows(self._title, reviewed, place or Place(), self._cells + 1))
-            )
+            table.write(csv_bytes(cells.table_rows(self._title, reviewed, place or Place(), self._cells + 1)))
             self._cells += len(reviewed.decided)
         if collection := self._tables.get("geojson"):
             for feature in cells.geojson_features(reviewed, place or Place()):
@@ -73,8 +72,8 @@ def exporting(names: Names, folder: Path, stem: str, formats: Sequence[str], tit
     with ExitStack() as stack:
         wanted = (kind for kind in formats if kind not in _PICTURES)
         tables = {kind: stack.enter_context(replacing(Path(f"{free}{SUFFIXES[kind]}"))) for kind in wanted}
-        if "csv" in tables:  # the mark tells a spreadsheet that this is UTF-8
-            tables["csv"].write("\ufeff".encode() + cells.csv_bytes([cells.COLUMNS]))
+        if "csv" in tables:
+            tables["csv"].write(BYTE_ORDER_MARK + csv_bytes([cells.COLUMNS]))
         if "geojson" in tables:
             tables["geojson"].write(b'{"type": "FeatureCollection", "features": [\n')
         yield Export(names, free, formats, tables, title)

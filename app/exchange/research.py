@@ -8,8 +8,8 @@ from pathlib import Path
 from app.cases import trail
 from app.cases.database import Database
 from app.cases.errors import Refused
-from app.exchange.cells import csv_bytes
 from app.exchange.names import Names
+from app.exchange.spreadsheet import csv_bytes
 from app.files import write_file
 from app.teaching.lessons import signed_lessons
 from models.progress import Progress, quietly

@@ -8,12 +8,11 @@ from app.cases.database import Database
 from app.cases.reading import read_case
 from app.cases.values import Laboratory, Patient, Specimen
 from app.gui.dialogs.form import Form
-from app.gui.widgets import VERDICT_COLOURS, tool
+from app.gui.widgets import WARNING, tool
 from app.gui.window import Window
 from app.practice import slides
 from app.practice.slides import Slide
 from hardware.virtual import Stage
-from models.classes import Verdict
 from pipeline.catalog import load_model
 
 PASSWORD = "practice"
@@ -72,7 +71,7 @@ def _put_on_stage(window: Window, slide: Slide) -> None:
     )
     window.patient_bar.practice.set(
         "SYNTHETIC slide, drawn by code" if slide.synthetic else "Practice: nothing is kept",
-        VERDICT_COLOURS[Verdict.REVIEW],
+        WARNING,
     )
     if not slide.synthetic:
         window.bench.live_view.camera_name.setText(f"Virtual microscope. Slide: {slides.CREDIT}")

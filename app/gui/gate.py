@@ -10,8 +10,7 @@ from app.cases import accounts
 from app.cases.accounts import MIN_PASSWORD, Account, Actor, Role
 from app.cases.values import MAX_LINE, Laboratory
 from app.gui.session import Session
-from app.gui.widgets import VERDICT_COLOURS, Chip, button, column, label, panel, row
-from models.classes import Verdict
+from app.gui.widgets import ALARM, Chip, button, column, label, panel, row
 from models.errors import InputError
 
 
@@ -98,5 +97,5 @@ class GatePage(QWidget):
         return self._session.records.run(work, self._session.sign_in, self._refuse)
 
     def _refuse(self, error: InputError) -> None:
-        self.error.set(str(error), VERDICT_COLOURS[Verdict.CANCER])
+        self.error.set(str(error), ALARM)
         self.password.selectAll()

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from app.cases.reading import Case, Field
-from app.gui.widgets import verdict_colour
-from models.classes import CellClass, Verdict
+from app.gui.widgets import ALARM, NEUTRAL, verdict_colour
+from models.classes import CellClass
 
 WIDTH = 176
 _DECIDED_BENIGN = "#1f4fd0"
@@ -14,18 +14,16 @@ _DECIDED_BENIGN = "#1f4fd0"
 
 def _caption(field: Field) -> tuple[str, QColor]:
     """The pathologist's decision takes the place of the suggestion."""
-    if not (decision := field.decisions.on_field):
-        summary = field.summary
-        return summary.verdict_title if summary else "Not analysed", verdict_colour(
-            summary.verdict if summary else None
-        )
-    if decision.kind is CellClass.NORMAL:
+    summary, decision = field.summary, field.decisions.on_field
+    if decision and decision.kind is None:
+        return "Not assessable", QColor(NEUTRAL)
+    if decision and decision.kind is CellClass.NORMAL:
         return "Decided benign", QColor(_DECIDED_BENIGN)
-    return (
-        ("Decided cancer", verdict_colour(Verdict.CANCER))
-        if decision.kind
-        else ("Not assessable", verdict_colour(None))
-    )
+    if decision:
+        return "Decided cancer", QColor(ALARM)
+    if summary:
+        return summary.verdict_title, verdict_colour(summary.verdict)
+    return "Not analysed", QColor(NEUTRAL)
 
 
 class _Tile(QStyledItemDelegate):

@@ -34,6 +34,9 @@ VERDICT_COLOURS = {
     Verdict.UNASSESSABLE: "#5f6670",
 }
 ACCENT = "#5b45a0"
+ALARM = VERDICT_COLOURS[Verdict.CANCER]
+WARNING = VERDICT_COLOURS[Verdict.REVIEW]
+NEUTRAL = VERDICT_COLOURS[Verdict.UNASSESSABLE]
 
 
 def having(thing: Object, **properties: object) -> Object:
@@ -79,10 +82,8 @@ class Chip(QLabel):
 
     def __init__(self, text: str = "", colour: str = ACCENT, *, wrap: bool = False) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-        self.setSizePolicy(
-            QSizePolicy.Policy.Preferred if wrap else QSizePolicy.Policy.Fixed,
-            QSizePolicy.Policy.Preferred if wrap else QSizePolicy.Policy.Fixed,
-        )
+        policy = QSizePolicy.Policy.Preferred if wrap else QSizePolicy.Policy.Fixed
+        self.setSizePolicy(policy, policy)
         self._colour = ""
         self.set(text, colour)
 
@@ -157,5 +158,5 @@ def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box
     return box
 
 
-def verdict_colour(verdict: Verdict | None) -> QColor:
-    return QColor(VERDICT_COLOURS[verdict or Verdict.UNASSESSABLE])
+def verdict_colour(verdict: Verdict) -> QColor:
+    return QColor(VERDICT_COLOURS[verdict])

@@ -14,7 +14,7 @@ from app.cases.database import Database
 from app.cases.reading import Case
 from app.cases.values import Laboratory
 from app.cases.workspace import Workspace
-from app.gui.bars import Notices, PatientBar, StatusBar
+from app.gui.bars import PatientBar, StatusBar
 from app.gui.bench import BenchPage
 from app.gui.commands import Commands
 from app.gui.dialogs.add_files import AddFiles
@@ -23,6 +23,7 @@ from app.gui.dialogs.form import Form
 from app.gui.gate import GatePage
 from app.gui.intake import Intake
 from app.gui.keys import Keys
+from app.gui.notices import Notices
 from app.gui.scans import Scans
 from app.gui.session import Session
 from app.gui.widgets import column, panel

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
@@ -19,6 +19,7 @@ from app.cases.worklist import PAGE, Entry, worklist
 from app.gui.session import Session
 from app.gui.tasks import Latest
 from app.gui.widgets import button, column, having, label, row, verdict_colour
+from app.words import local_time
 from pipeline.summary import VERDICT_TITLES
 
 _COLUMNS = {
@@ -113,18 +114,17 @@ class WorklistPage(QWidget):
         elif self.search.text().strip():
             self.started.emit(self.search.text())
 
+    def _remark_on(self, entries: list[Entry]) -> str:
+        if entries:
+            return f"These are the first {PAGE} cases. Search to find others." if len(entries) == PAGE else ""
+        if self.search.text().strip():
+            return "No case matches. Press Enter to start one with this accession number."
+        if self.status.currentIndex():
+            return "No case has this status."
+        return "There are no cases yet. Scan a slide's barcode, or press Ctrl+N, to start the first."
+
     def _show(self, entries: list[Entry]) -> None:
-        searching = self.search.text().strip() or self.status.currentIndex()
-        empty = (
-            "No case matches. Press Enter to start one with this accession number."
-            if searching
-            else "There are no cases yet. Scan a slide's barcode, or press Ctrl+N, to start the first."
-        )
-        self.note.setText(
-            empty
-            if not entries
-            else f"These are the first {PAGE} cases. Search to find others." * (len(entries) == PAGE)
-        )
+        self.note.setText(self._remark_on(entries))
         self.note.setVisible(bool(self.note.text()))
         if entries == self.entries:
             return
@@ -149,15 +149,12 @@ def _item(entry: Entry) -> QTreeWidgetItem:
         patient.identifier,
         str(patient.birth_date or ""),
         entry.status.value.capitalize(),
+        str(entry.field_count),
+        VERDICT_TITLES[entry.worst] if entry.worst else "",
+        local_time(entry.started),
     ]
-    item = QTreeWidgetItem(
-        [
-            *cells,
-            str(entry.field_count),
-            VERDICT_TITLES[entry.worst] if entry.worst else "",
-            f"{entry.started.astimezone():%Y-%m-%d %H:%M}",
-        ]
-    )
+    item = QTreeWidgetItem(cells)
     if entry.worst:
-        item.setData(6, Qt.ItemDataRole.DecorationRole, QColor(verdict_colour(entry.worst)))
+        place = list(_COLUMNS).index("Most suspicious")
+        item.setData(place, Qt.ItemDataRole.DecorationRole, verdict_colour(entry.worst))
     return item

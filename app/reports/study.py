@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import jinja2
 import numpy as np
 
-from app.exchange.cells import as_text, csv_bytes
+from app.exchange.spreadsheet import BYTE_ORDER_MARK, as_text, csv_bytes
 from app.reports import plots
 from app.reports.statistics import pair_table, verdict_sentences
 from models.comparison import Comparison
@@ -36,7 +36,7 @@ def report_files(results: Sequence[Result]) -> dict[str, bytes]:
         rows = [
             [as_text(case), *values] for case, values in zip(cases, scores.round(4).tolist(), strict=True)
         ]
-        files[f"{name}.csv"] = "\ufeff".encode() + csv_bytes([["data set", *methods], *rows])
+        files[f"{name}.csv"] = BYTE_ORDER_MARK + csv_bytes([["data set", *methods], *rows])
         section = {"title": title, "methods": methods, "rows": list(zip(cases, scores.tolist(), strict=True))}
         if len(results) > 1:
             comparison = Comparison.of(scores.round(4), methods)

@@ -15,9 +15,7 @@ _IDS_AT_ONCE = 5000
 
 
 def trials_by_month(database: Database) -> dict[tuple[str, str], list[Trial]]:
-    """By month and model: each decided field of a signed case, with the suggestion that was on screen
-    then.
-    """
+    """By month and model: each decided field of a signed case, with the suggestion then on screen."""
     months, decided = defaultdict(list), {}
     with database.reading() as connection:
         for _, decisions, rows in decided_fields(connection):

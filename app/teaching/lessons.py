@@ -14,6 +14,7 @@ from app.cases.decisions import Decision, Decisions
 from app.cases.fields import read_image
 from app.cases.schema import cases, fields
 from app.cases.values import Origin, Specimen, SpecimenType, Status
+from models.classes import CellClass
 from pipeline.datasets import Item
 from pipeline.images import Rgb
 
@@ -22,9 +23,13 @@ from pipeline.images import Rgb
 class Lesson(Item):
     database: Database
     field_id: int
-    title: str  # the case and field, for people at this laboratory
     specimen: SpecimenType
+    place: str  # the case and field, for people at this laboratory
     synthetic: bool
+
+    @property
+    def title(self) -> str:
+        return self.place
 
     def read(self) -> Rgb:
         return read_image(self.database, self.field_id).rgb
@@ -33,29 +38,18 @@ class Lesson(Item):
 def decided_fields(
     connection: sql.Connection, *columns: sql.ColumnElement[Any]
 ) -> Iterator[tuple[sql.Row[Any], Decisions, dict[int, sql.Row[Any]]]]:
-    """Each field of a signed case that has decisions: its `columns`, what stands, and the decisions'
-    own rows.
-    """
+    """Each decided field of a signed case: its `columns`, the decisions that stand, and their rows."""
     signed = cases.c.status.in_([s.value for s in Status if s.is_frozen])
     decisions = schema.decisions
     made: dict[int, dict[int, sql.Row[Any]]] = defaultdict(dict)
-    for row in connection.execute(
-        sql.select(decisions)
-        .select_from(decisions.join(fields.join(cases)))
-        .where(signed)
-        .order_by(decisions.c.id)
-    ):
+    of_signed = sql.select(decisions).select_from(decisions.join(fields.join(cases))).where(signed)
+    for row in connection.execute(of_signed.order_by(decisions.c.id)):
         made[row.field_id][row.id] = row
     query = sql.select(fields.c.id, *columns).join_from(fields, cases).where(signed).order_by(fields.c.id)
     for field in connection.execute(query).all():
         if rows := made.get(field.id):
-            yield (
-                field,
-                Decisions.replay(
-                    (key, Decision.model_validate_json(row.decision)) for key, row in rows.items()
-                ),
-                rows,
-            )
+            parsed = ((key, Decision.model_validate_json(row.decision)) for key, row in rows.items())
+            yield field, Decisions.replay(parsed), rows
 
 
 def signed_lessons(database: Database) -> list[Lesson]:
@@ -69,20 +63,24 @@ def signed_lessons(database: Database) -> list[Lesson]:
             marks = [(x, y, kind) for (x, y), kind in decisions.on_cells.items()]
             if (whole and whole.kind is None) or not (whole or marks):
                 continue
-            # A field that holds a decided cancer cell is no example of a benign field.
-            labelled = whole and whole.kind is not None and (whole.kind or not decisions.finds_cancer)
             lessons.append(
                 Lesson(
                     Path(f"field {row.id}"),
                     group=str(row.patient_id),
                     um_per_px=origin.um_per_px,
-                    label=whole.kind.key if labelled and whole and whole.kind is not None else "",
+                    label=_label(decisions),
                     marks=marks,
                     database=database,
                     field_id=row.id,
-                    title=f"{row.accession}, field {row.number}",
                     specimen=Specimen.model_validate_json(row.specimen).type,
+                    place=f"{row.accession}, field {row.number}",
                     synthetic=origin.synthetic,
                 )
             )
     return lessons
+
+
+def _label(decisions: Decisions) -> str:
+    """A field that holds a decided cancer cell is no example of a benign field."""
+    kind = decisions.on_field.kind if decisions.on_field else None
+    return "" if kind is None or (kind is CellClass.NORMAL and decisions.finds_cancer) else kind.key

@@ -16,8 +16,8 @@ from pipeline.datasets import Item, digest
 from pipeline.descriptors import kernel, simple
 from pipeline.examples import examples_of
 from pipeline.measurements import FEATURES
+from pipeline.recipes import recipe_for
 from pipeline.rows import Rows, row_digest
-from pipeline.train import recipe_for
 
 MAX_GIGABYTES = 8
 _SMALL_PX = 400

@@ -4,7 +4,9 @@ import cv2
 import numpy as np
 import pytest
 
-from hardware.calibration import CalibrationError, FlatField, micrometer_scale
+from hardware.camera import CalibrationError
+from hardware.flat_field import FlatField
+from hardware.micrometer import micrometer_scale
 from tests.hardware.pictures import glass, micrometer, photograph, tissue
 
 WARM = (1.0, 0.85, 0.6)

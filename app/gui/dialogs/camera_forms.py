@@ -1,5 +1,6 @@
 """Choosing a camera, and the two calibration steps."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ from app.gui.dialogs.form import Form, read_number
 from app.gui.live.frames import LiveFrame
 from app.gui.live.microscope import Microscope
 from app.gui.session import Session
-from hardware.calibration import CalibrationError, FlatField, micrometer_scale
-from hardware.camera import CameraInfo
+from hardware.camera import CalibrationError, CameraInfo
+from hardware.flat_field import FlatField
+from hardware.micrometer import micrometer_scale
 from models.errors import InputError
 from pipeline.images import Rgb
 
@@ -77,6 +79,15 @@ class _Calibrate(Form):
             raise InputError("There is no picture from the camera.")
         return self._microscope.live
 
+    def measuring(self, measure: Callable[[], Any], done: Callable[[Any], object]) -> None:
+        def work() -> Any:
+            try:
+                return measure()
+            except CalibrationError as error:
+                raise InputError(str(error)) from error
+
+        self.session.viewing.run(work, done, self.refuse)
+
     def store(self, live: LiveFrame, **measured: Any) -> None:
         if self._is_open:
             bench = self.session.bench
@@ -103,7 +114,7 @@ class CalibrateScale(_Calibrate):
 
     def _measure(self) -> None:
         division = read_number(self.division, "division") or 10.0
-        self.session.viewing.run(partial(_scale, self.picture().rgb, division), self._measured, self.refuse)
+        self.measuring(partial(micrometer_scale, self.picture().rgb, division), self._measured)
 
     def _measured(self, um_per_px: float) -> None:
         if self._is_open:
@@ -129,20 +140,8 @@ class CalibrateColour(_Calibrate):
 
     def submit(self) -> None:
         live = self.picture()
-        self.session.viewing.run(
-            partial(_gains, live.frame.rgb), lambda gains: self.store(live, flat_field=gains), self.refuse
-        )
-
-
-def _scale(rgb: Rgb, division_um: float) -> float:
-    try:
-        return micrometer_scale(rgb, division_um)
-    except CalibrationError as error:
-        raise InputError(str(error)) from error
+        self.measuring(partial(_gains, live.frame.rgb), lambda gains: self.store(live, flat_field=gains))
 
 
 def _gains(rgb: Rgb) -> Any:
-    try:
-        return FlatField.from_blank(rgb).gains.astype(float).round(3).tolist()
-    except CalibrationError as error:
-        raise InputError(str(error)) from error
+    return FlatField.from_blank(rgb).gains.astype(float).round(3).tolist()

@@ -21,8 +21,7 @@ from PySide6.QtWidgets import (
 from app.cases.accounts import Actor
 from app.cases.values import MAX_LINE
 from app.gui.session import Session
-from app.gui.widgets import VERDICT_COLOURS, Chip, column, having, label, row
-from models.classes import Verdict
+from app.gui.widgets import ALARM, Chip, column, having, label, row
 from models.errors import InputError
 
 T = TypeVar("T")
@@ -112,7 +111,7 @@ class Form(QDialog):
         self.warn(error)
 
     def warn(self, error: InputError) -> None:
-        self.error.set(str(error), VERDICT_COLOURS[Verdict.CANCER])
+        self.error.set(str(error), ALARM)
 
     def showEvent(self, event: QShowEvent) -> None:
         """Tab goes through the boxes, then to the main button."""

@@ -11,7 +11,8 @@ from app.cases.reading import Case
 from app.cases.values import Origin
 from app.gui.intake import Intake, Unsaved
 from app.gui.live.frames import AutoCapture, LiveFrame
-from app.gui.live.microscope import Microscope, Verdicts
+from app.gui.live.microscope import Microscope
+from app.gui.live.verdicts import Verdicts
 from app.gui.session import Session
 from hardware.motion import Thumbnail, same_field, thumbnail
 from pipeline.images import decode_image

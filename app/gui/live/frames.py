@@ -7,8 +7,8 @@ import numpy as np
 
 from app.cases.fields import flat_field_of
 from app.cases.workspace import Calibration
-from hardware.calibration import FlatField
 from hardware.feed import Frame
+from hardware.flat_field import FlatField
 from hardware.meters import sharpness
 from hardware.motion import Thumbnail, shift_between, thumbnail
 from models.classes import Verdict

@@ -1,55 +1,30 @@
 """Runs the live view: shows the newest frame, and keeps verdicts over the tissue they are for."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QImage
 
 from app.cameras import start_feed
 from app.cases.workspace import Calibration
 from app.gui.canvas import Tool
 from app.gui.live.frames import LiveFrame
+from app.gui.live.verdicts import Prepared, Verdicts, judge, prepare
 from app.gui.live.view import LiveView
-from app.gui.review.shown import overlay_picture
 from app.gui.session import Session
 from app.gui.tasks import Latest
-from app.gui.widgets import ACCENT, VERDICT_COLOURS
+from app.gui.widgets import ACCENT, WARNING
 from hardware import virtual
 from hardware.feed import Feed, Frame
-from hardware.meters import Histogram, histogram, sharpness
-from hardware.motion import shift_between
+from models.card import caption
 from models.classes import Verdict
 from models.errors import InputError
-from models.model_file import Model
-from pipeline.analysis import analyse
 from pipeline.images import is_slide, open_slide, read_contents
-from pipeline.summary import Summary
 
 _POLL_MS = 5
 _METERS_EVERY_S = 0.12
-_OVERLAY_PX = 1400
 _VIEW_PX = (1600, 1200)
 _NO_CAMERA = "No camera is chosen.\nChoose one with the Camera button, or open image files with Ctrl+O."
-
-
-@dataclass(frozen=True, eq=False)
-class Verdicts:
-    seen: LiveFrame
-    model: Model
-    summary: Summary
-    overlay: QImage
-
-
-@dataclass(frozen=True, eq=False)
-class _Prepared:
-    feed: Feed
-    live: LiveFrame
-    verdicts: Verdicts | None
-    shift: tuple[float, float] | None  # of the tissue since those verdicts; None if it is other tissue
-    meters: tuple[float, Histogram] | None
 
 
 class Microscope(QObject):
@@ -168,18 +143,15 @@ class Microscope(QObject):
                 self._go_dark(message)
         elif not self._frames.pending:
             calibration, live = self.calibration_for(frame), self.live
-            if not live or (live.frame, live.calibration, live.objective) != (
-                frame,
-                calibration,
-                self.objective,
-            ):
+            wanted = frame, calibration, self.objective
+            if not live or (live.frame, live.calibration, live.objective) != wanted:
                 metered = frame.received - self._metered_at > _METERS_EVERY_S
                 correct = partial(LiveFrame.of, frame, calibration, self.objective, live)
-                self._frames.run(partial(_prepare, feed, correct, self._verdicts, metered), self._show)
+                self._frames.run(partial(prepare, feed, correct, self._verdicts, metered), self._show)
             else:
                 self._judge(live)
 
-    def _show(self, prepared: _Prepared) -> None:
+    def _show(self, prepared: Prepared) -> None:
         if prepared.feed is not self.feed or not prepared.feed.state.frame:
             return
         view, before, self.live = self._view, self.live, prepared.live
@@ -219,16 +191,11 @@ class Microscope(QObject):
     def _judge(self, live: LiveFrame) -> None:
         last, model = self._verdicts, self._session.model
         done = last and last.seen.frame is live.frame and self._made_alike(last, live)
-        # Fields that were captured come first.
-        if (
-            model
-            and self.wants_verdicts
-            and not (done or self._analyses.pending or self._session.analysis.pending)
-        ):
+        busy = self._analyses.pending or self._session.analysis.pending  # captured fields come first
+        if model and self.wants_verdicts and not done and not busy:
             canvas = self._view.canvas
-            self._analyses.run(
-                partial(_analyse, live, model, canvas.screen_zoom(), canvas.devicePixelRatioF()), self._judged
-            )
+            work = partial(judge, live, model, canvas.screen_zoom(), canvas.devicePixelRatioF())
+            self._analyses.run(work, self._judged)
 
     def _judged(self, verdicts: Verdicts) -> None:
         if self.live and self.live.frame.camera == verdicts.seen.frame.camera:
@@ -257,9 +224,9 @@ class Microscope(QObject):
         scale = self.live.calibration.um_per_px if self.live else None
         view.scale.set(
             f"{scale:.3g} µm/px" if scale else "Not calibrated" if self.live else "",
-            ACCENT if scale else VERDICT_COLOURS[Verdict.REVIEW],
+            ACCENT if scale else WARNING,
         )
-        view.limits.setText(" ".join([f"Model {model.card.title}.", *model.card.limits]) if model else "")
+        view.limits.setText(caption(model.card.title, model.card.limits) if model else "")
 
 
 def _stage_over(path: Path) -> tuple[virtual.Stage, float | None]:
@@ -268,20 +235,3 @@ def _stage_over(path: Path) -> tuple[virtual.Stage, float | None]:
         return virtual.Stage(slide, *_VIEW_PX), slide.um_per_px
     found = read_contents(path)
     return virtual.Stage(found.pages[0](), *_VIEW_PX), found.um_per_px
-
-
-def _prepare(
-    feed: Feed, correct: Callable[[], LiveFrame], verdicts: Verdicts | None, metered: bool
-) -> _Prepared:
-    live = correct()
-    raw = live.frame.rgb
-    shift = shift_between(verdicts.seen.thumbnail, live.thumbnail) if verdicts else None
-    return _Prepared(feed, live, verdicts, shift, (sharpness(raw), histogram(raw)) if metered else None)
-
-
-def _analyse(live: LiveFrame, model: Model, zoom: float, density: float) -> Verdicts:
-    analysis = analyse(live.rgb, model, live.calibration.um_per_px)
-    area = QRectF(0, 0, analysis.width, analysis.height)
-    zoom = min(zoom, _OVERLAY_PX / analysis.width)
-    overlay = overlay_picture(analysis.outlines_px, analysis.cells.outcomes, area, zoom, density)
-    return Verdicts(live, model, Summary.of(analysis), overlay)

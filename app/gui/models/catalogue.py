@@ -6,6 +6,7 @@ from typing import Self
 from app.cases import library
 from app.cases.database import Database
 from app.cases.library import Choice
+from app.words import local_time
 from models.card import Card, Method, Subject
 from models.model_file import Model
 from pipeline.catalog import DEFAULTS, PRACTICE, load_model, shipped_names
@@ -41,6 +42,11 @@ class Catalogue:
         cards: list[tuple[int | str, Card]] = [*stored.items()]
         cards += [(name, card) for name, card in shipped.items() if card not in stored.values()]
         return cls([Entry(card, place, card in used) for place, card in cards], library.history(database))
+
+
+def choice_row(choice: Choice) -> list[str]:
+    what = f"Put {choice.title} into use" if choice.title else f"Rolled back the model for {choice.subject}"
+    return [local_time(choice.time), choice.who, what, choice.reason]
 
 
 def card_rows(card: Card) -> list[tuple[str, str]]:

@@ -12,7 +12,6 @@ from app.gui.models.charts import SERIES, add_line, chart
 from app.gui.widgets import Table, column, having, label, row
 from app.qt import qimage
 from app.teaching.candidates import Contest
-from app.teaching.lessons import Lesson
 from models.classes import Verdict
 from models.evaluation import RATE_TITLES, error_rates
 from pipeline.evaluate import Answer, clearing_curve, confusion, trials_of
@@ -111,13 +110,7 @@ class ContestView(QWidget):
         self.caption.setText(f"The candidate's mistakes, the worst first: {count:,}")
         self.mistakes.clear()
         for answer, picture in mistakes:
-            whose = (
-                answer.item.title
-                if isinstance(answer.item, Lesson)
-                else answer.item.path.name
-                if answer.item
-                else ""
-            )
+            whose = answer.item.title if answer.item else ""
             text = f"{_words(answer.label)}\ncalled {_words(answer.call)}\n{whose}"
             QListWidgetItem(QIcon(QPixmap.fromImage(picture)), text, self.mistakes)
 

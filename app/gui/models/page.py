@@ -12,7 +12,7 @@ from app.cases.accounts import BENCH, Actor, Role
 from app.exchange.names import safe_stem
 from app.files import write_file
 from app.gui.models.agreement import AgreementView
-from app.gui.models.catalogue import Catalogue, Entry, card_rows
+from app.gui.models.catalogue import Catalogue, Entry, card_rows, choice_row
 from app.gui.models.contest import ContestView, Pictured
 from app.gui.models.forms import Made, Training, with_reason
 from app.gui.models.readers import ReadersView
@@ -95,16 +95,7 @@ class ModelsPage(QWidget):
         self.list.setCurrentRow(
             max(range(len(entries)), key=lambda at: (entries[at].card.title == wanted, entries[at].in_use))
         )
-        rows = [
-            [
-                f"{c.time.astimezone():%Y-%m-%d %H:%M}",
-                c.who,
-                f"Put {c.title} into use" if c.title else f"Rolled back the model for {c.subject}",
-                c.reason,
-            ]
-            for c in reversed(catalogue.choices)
-        ]
-        self.choices.fill(["When", "Who", "What", "Why"], rows)
+        self.choices.fill(["When", "Who", "What", "Why"], list(map(choice_row, reversed(catalogue.choices))))
 
     def _choose(self, place: int) -> None:
         self.model = None

@@ -9,7 +9,7 @@ from app.gui.widgets import VERDICT_COLOURS, column, having, label
 from models.arrays import Ints
 from models.classes import CellClass, Outcome, Verdict
 from models.ned import NETWORKS, NOT_ASKED
-from pipeline.measurements import TITLES
+from pipeline.measurements import FEATURES, TITLES
 from pipeline.results import Analysis
 
 _WHY = {
@@ -19,6 +19,14 @@ _WHY = {
     Outcome.LEVEL_ONE_NORMAL: "Normal (level one)",
     Outcome.UNASSESSABLE: "Unassessable: too little is in view",
 }
+_MEASURES = (
+    "Area {area:.0f} {unit}² · perimeter {perimeter:.0f} {unit}\n"
+    "Roundness {roundness:.2f} · rectangleness {rectangleness:.2f}\n"
+    "RGB {red:.0f}, {green:.0f}, {blue:.0f} · "
+    "whole image {image_red:.0f}, {image_green:.0f}, {image_blue:.0f}\n"
+    "Illumination {illumination:.0f} · saturation {saturation:.2f}\n"
+    "Red minus blue {red_minus_blue:.0f} · proportion of blue {blue_proportion:.2f}"
+)
 _VOTES = ("normal", "adeno", "squam", "small", "large", "cancer")
 
 
@@ -80,26 +88,5 @@ def _show_votes(chips: list[QLabel], votes: Ints) -> None:
 
 
 def _measures(analysis: Analysis, cell: int) -> str:
-    (
-        perimeter,
-        area,
-        roundness,
-        rectangleness,
-        red,
-        green,
-        blue,
-        light,
-        saturation,
-        difference,
-        share,
-        *image,
-    ) = analysis.measurements.values[cell]
-    whole = ", ".join(f"{value:.0f}" for value in image)
-    unit = "µm" if analysis.um_per_px else "px"
-    return (
-        f"Area {area:.0f} {unit}² · perimeter {perimeter:.0f} {unit}\n"
-        f"Roundness {roundness:.2f} · rectangleness {rectangleness:.2f}\n"
-        f"RGB {red:.0f}, {green:.0f}, {blue:.0f} · whole image {whole}\n"
-        f"Illumination {light:.0f} · saturation {saturation:.2f}\n"
-        f"Red minus blue {difference:.0f} · proportion of blue {share:.2f}"
-    )
+    measured = dict(zip(FEATURES, analysis.measurements.values[cell], strict=True))
+    return _MEASURES.format(**measured, unit="µm" if analysis.um_per_px else "px")

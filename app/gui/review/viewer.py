@@ -11,6 +11,8 @@ from app.gui.review.shown import Shown, Step, overlay_picture
 from app.gui.session import Session
 from app.gui.tasks import Latest
 from app.gui.widgets import VERDICT_COLOURS, Chip, OneLine, column, having, label, panel, row, styled
+from app.words import local_time
+from models.card import caption
 from models.classes import REVIEW_REASONS, Outcome
 
 SIDE_PANEL_WIDTH = 330
@@ -49,17 +51,9 @@ class Viewer(QWidget):
         )
         self.steps = QButtonGroup(self)
         for number, step in enumerate(Step):
-            self.steps.addButton(
-                having(
-                    QToolButton(),
-                    text=step.value,
-                    checkable=True,
-                    checked=not number,
-                    focusPolicy=Qt.FocusPolicy.NoFocus,
-                    toolTip="Next step (V)",
-                ),
-                number,
-            )
+            button = having(QToolButton(), text=step.value, checkable=True, checked=not number)
+            having(button, focusPolicy=Qt.FocusPolicy.NoFocus, toolTip="Next step (V)")
+            self.steps.addButton(button, number)
         self.steps.idClicked.connect(self._draw_step)
         self.tools = row(row(*self.steps.buttons(), spacing=0), None)
         self.decide_cells = column(spacing=3)
@@ -136,7 +130,7 @@ class Viewer(QWidget):
             self.verdict.set("Not analysed yet" if shown else "")
         self.reason.setText(summary.reason or "" if summary else "")
         self.reason.setToolTip(self.reason.text())
-        self.limits.setText(" ".join([f"Model {summary.model}.", *summary.limits]) if summary else "")
+        self.limits.setText(caption(summary.model, summary.limits) if summary else "")
         decided = decision_text(shown.field.decisions) if shown else ""
         self.decision.set(f"✓ {decided}" if shown and shown.field.decisions.on_field else decided)
         self.facts.setText("  ·  ".join(_facts(shown)) if shown else "")
@@ -150,7 +144,7 @@ def _facts(shown: Shown) -> list[str]:
         f"tumour nuclei {tumour / nuclei:.0%} ({tumour:,} of {nuclei:,})" if nuclei else "",
         summary.scale if summary else "",
         origin.objective or "",
-        f"{origin.time.astimezone():%Y-%m-%d %H:%M}",
+        local_time(origin.time),
         origin.source,
     ]
     return [fact for fact in facts if fact]

@@ -1,0 +1,83 @@
+"""Problems, and captured fields that are not yet safe, in bars under the patient."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from app.cases.fields import NewField
+from app.exchange.names import safe_stem
+from app.files import write_file
+from app.gui.intake import Intake, Unsaved
+from app.gui.live.capture import NOT_CAPTURED
+from app.gui.session import Session
+from app.gui.widgets import (
+    ALARM,
+    WARNING,
+    Chip,
+    button,
+    column,
+    row,
+)
+
+
+class Notices(QWidget):
+    """A problem stays until it is dismissed. Unsaved fields stay until they are safe."""
+
+    def __init__(self, session: Session, intake: Intake) -> None:
+        super().__init__()
+        self._session, self._intake = session, intake
+        self.problem, self.unsaved = Chip(wrap=True), Chip(wrap=True)
+        self._dismiss = button("Dismiss (Esc)", self.dismiss)
+        self._rescue = button("Save as files…", self._ask_folder)
+        lines = row(self.problem, self._dismiss), row(self.unsaved, self._rescue)
+        for line in lines:
+            line.setStretch(0, 1)
+        self.setLayout(column(*lines, spacing=2))
+        session.problem.connect(self._show_problem)
+        intake.changed.connect(self._refresh)
+        self._refresh()
+
+    def dismiss(self) -> None:
+        self._show_problem("")
+
+    def drop_failed_captures(self) -> None:
+        kept = [line for line in self.problem.text().splitlines() if not line.startswith(NOT_CAPTURED)]
+        self.problem.set("\n".join(kept), WARNING)
+        self._refresh()
+
+    def _show_problem(self, text: str) -> None:
+        """Problems add up, so that one bad file does not hide another."""
+        earlier = [line for line in self.problem.text().splitlines() if line != text]
+        self.problem.set("\n".join([*earlier[-3:], text]) if text else "", WARNING)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        stuck = [waiting for waiting in self._intake.unsaved.values() if waiting.why]
+        self.unsaved.set(_not_saved(stuck) if stuck else "", ALARM)
+        self._rescue.setVisible(bool(stuck))
+        self._dismiss.setVisible(bool(self.problem.text()))
+        self.setHidden(not stuck and not self.problem.text())
+
+    def _ask_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Save the unsaved fields in"):
+            self.rescue_to(Path(folder))
+
+    def rescue_to(self, folder: Path) -> None:
+        for waiting in list(self._intake.unsaved.values()):
+            self._session.viewing.run(
+                partial(_rescue, waiting.field, waiting.accession, folder), self._intake.give_up
+            )
+
+
+def _not_saved(stuck: list[Unsaved]) -> str:
+    subject = f"{len(stuck)} captured fields are" if len(stuck) > 1 else "A captured field is"
+    return f"{subject} not saved yet. {stuck[-1].why} Saving is tried again every few seconds."
+
+
+def _rescue(field: NewField, accession: str, folder: Path) -> str:
+    time = field.origin.time.astimezone()
+    path = folder / f"{safe_stem(accession)}_{time:%Y%m%d-%H%M%S}_{field.uid[:6]}.png"
+    write_file(path, field.content(), private=True)
+    write_file(path.with_suffix(".json"), field.origin.model_dump_json().encode(), private=True)
+    return field.uid
