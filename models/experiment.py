@@ -15,7 +15,12 @@ from models.progress import Progress, quietly
 from models.voting import bootstrap, full_vote, plurality_vote
 
 FOLDS = 5
-METHODS = ("single", "bagged", "biased", "ned")
+METHODS = {
+    "single": "Table 1: single networks",
+    "bagged": "Table 2: bagging, with plurality voting",
+    "biased": "Table 3: class-biased ensembles, winner takes all",
+    "ned": "Table 4: NED",
+}
 MEASURES = ("err", "err_fn", "err_fp")
 TIE = -1
 _BIAS = 0.75

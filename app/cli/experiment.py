@@ -5,17 +5,10 @@ from pathlib import Path
 
 from app.cli.console import print_table, remark, with_progress
 from models.card import Method, Subject
-from models.experiment import FOLDS, MEASURES, paper_tables
+from models.experiment import FOLDS, MEASURES, METHODS, paper_tables
 from pipeline.datasets import read_data
 from pipeline.experiment import rows_of
 from pipeline.rows import Rows, classes_of
-
-_TITLES = {
-    "single": "Table 1: single networks",
-    "bagged": "Table 2: bagging, with plurality voting",
-    "biased": "Table 3: class-biased ensembles, winner takes all",
-    "ned": "Table 4: NED",
-}
 
 
 def run_experiment(
@@ -36,7 +29,7 @@ def run_experiment(
             each = {name: values.tolist() for name, values in by_measure.items()}
             print(json.dumps({"method": method} | means | {"examples": len(rows), "folds": each}))
         else:
-            print(f"\n{_TITLES[method]}")
+            print(f"\n{METHODS[method]}")
             print_table(
                 ("", *(f"Exp{fold + 1}" for fold in range(FOLDS)), "Ave."),
                 [

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from app.cases import library
 from app.cases.accounts import Actor
@@ -80,6 +80,11 @@ class Training(Form):
 
         self.session.job.run(work, self._done)
         self.accept()
+
+
+def labelled_folder(parent: QWidget) -> Path | None:
+    folder = QFileDialog.getExistingDirectory(parent, "A folder of class folders, or with an index.csv")
+    return Path(folder) if folder else None
 
 
 def with_reason(

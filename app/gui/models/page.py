@@ -14,7 +14,8 @@ from app.files import write_file
 from app.gui.models.agreement import AgreementView
 from app.gui.models.catalogue import Catalogue, Entry, card_rows, choice_row
 from app.gui.models.contest import ContestView, Pictured
-from app.gui.models.forms import Made, Training, with_reason
+from app.gui.models.experiment import ExperimentView
+from app.gui.models.forms import Made, Training, labelled_folder, with_reason
 from app.gui.models.readers import ReadersView
 from app.gui.session import Session
 from app.gui.tasks import Latest
@@ -63,6 +64,7 @@ class ModelsPage(QWidget):
         self.contest = ContestView()
         self.readers = ReadersView(self.use_reader)
         self.agreement = AgreementView()
+        self.experiment = ExperimentView(session)
         self.remarks, self.tabs = label(wrap=True, bold=True), QTabWidget()
         card = column(self._card, label("Choices on record", bold=True), self.choices, margin=8, spacing=10)
         tabs = {
@@ -70,6 +72,7 @@ class ModelsPage(QWidget):
             "Comparison": self.contest,
             "Second reader": self.readers,
             "Agreement": self.agreement,
+            "The paper's experiment": self.experiment,
         }
         for title, tab in tabs.items():
             self.tabs.addTab(tab, title)
@@ -121,7 +124,7 @@ class ModelsPage(QWidget):
         free = session.has_role(BENCH) and not session.job.doing
         decides = session.has_role(Role.PATHOLOGIST)
         for widgets, enabled in (
-            ((self.teach, self.train, self.add), free),
+            ((self.teach, self.train, self.add, self.experiment.start), free),
             ((self.compare, self.compare_folder), free and chosen and not in_use),
             ((self.use,), decides and chosen and not in_use),
             ((self.roll_back,), decides and in_use),
@@ -138,10 +141,8 @@ class ModelsPage(QWidget):
             )
 
     def _train(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(
-            self, "A folder of class folders, or with an index.csv"
-        ):
-            Training(self, self._session, Path(folder), self._made).open()
+        if folder := labelled_folder(self):
+            Training(self, self._session, folder, self._made).open()
 
     def _made(self, made: Made) -> None:
         self._wanted = self._compared = made[0].contest.models[1].card.title
@@ -166,8 +167,8 @@ class ModelsPage(QWidget):
             self._session.viewing.run(lambda: write_file(Path(file), model_bytes(model)))
 
     def _ask_compare(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "A folder of labelled images"):
-            self._compare(Path(folder))
+        if folder := labelled_folder(self):
+            self._compare(folder)
 
     def _compare(self, folder: Path | None) -> None:
         database, candidate = self._session.database, self.model

@@ -11,6 +11,7 @@ from app.reports.pdf import render_pdf
 from models.card import Subject
 from models.classes import CellClass, Outcome
 from pipeline.analysis import analyse
+from pipeline.images import encode_image
 from tests.app.laboratory import MALIGNANT, PASSWORD, as_json, origin
 from tests.app.reading import page_texts
 
@@ -111,3 +112,17 @@ def test_the_gallery_shows_the_candidates_mistakes(person, lab):
         page.contest.mistakes.item(at).text().splitlines()[0] for at in range(page.contest.mistakes.count())
     }
     assert wrong >= {"small cell", "large cell"}
+
+
+def test_the_papers_experiment_runs_on_a_folder(person, tmp_path):
+    for kind in (CellClass.NORMAL, CellClass.SQUAMOUS):
+        (folder := tmp_path / "labelled" / kind.key).mkdir(parents=True)
+        for seed in range(5):
+            (folder / f"{seed}.png").write_bytes(encode_image(draw_field(kind, 400, 300, seed).rgb, ".png"))
+    person.command("Models")
+    view = person.window.models.experiment
+    view.ask_scale(tmp_path / "labelled")
+    person.submit(person.dialog())
+    assert "10 images" in view.remarks.text()
+    ned = view.table.topLevelItem(3)
+    assert (ned.text(0), ned.text(2)) == ("Table 4: NED", "0.0%")

@@ -1,0 +1,52 @@
+"""Files that a released version wrote, from drawn cells. They must open for ever: never rewrite them."""
+
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from app.cases import library, signing
+from app.cases.accounts import sign_in
+from app.cases.backup import restore
+from app.cases.fields import read_analysis, read_image
+from app.cases.integrity import check
+from app.cases.reading import read_case
+from app.cases.values import Status
+from models.card import Subject
+from models.classes import CellClass, Outcome
+from pipeline.analysis import analyse
+from pipeline.catalog import load_any
+from tests.app.laboratory import PASSWORD
+from tests.app.reading import page_texts
+
+HERE = Path(__file__).parent
+
+
+def test_records_of_revision_1_open_whole(workspace):
+    assert restore(workspace, HERE / "revision-1.zip") == 1
+    assert workspace.read_bench().calibrations["v4l2:Camera 240x180 20x"].um_per_px == 0.4
+    with closing(workspace.open_database()) as database:
+        case = read_case(database, 1)
+        assert (case.accession, case.patient.name, case.status) == ("S-1", "Test patient", Status.SIGNED)
+        tumour, benign = case.fields
+        assert tumour.decisions.on_cells == {(50, 60): CellClass.SQUAMOUS}
+        assert benign.decisions.on_field.kind is CellClass.NORMAL
+
+        stored = read_analysis(database, tumour.result_id)
+        again = analyse(read_image(database, tumour.id).rgb, library.in_use(database, Subject.FIELDS), 0.4)
+        assert stored.count(Outcome.CANCER) == 9
+        assert again.card == stored.card
+        assert np.array_equal(again.cells.outcomes, stored.cells.outcomes)
+
+        report, addendum = signing.issued_reports(database, case.id)
+        assert "Squamous cell carcinoma" in page_texts(signing.signed_pdf(database, report.id))[0]
+        assert addendum.report.note == "A later result."
+        signing.begin_amendment(
+            sign_in(database, "pathologist", PASSWORD), case.id, "It can still be amended"
+        )
+        assert check(database) == []
+
+
+def test_formulas_of_format_1_still_score():
+    ensemble = load_any(str(HERE / "formulas-1.lcds")).ensemble
+    assert (ensemble.scores(np.array([[2.0], [37.0]])) >= ensemble.cut).tolist() == [False, True]
