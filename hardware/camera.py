@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 Rgb = NDArray[np.uint8]  # (height, width, 3)
+Floats = NDArray[Any]  # OpenCV's results state no finer type
 ImageReader = Callable[[Path], Rgb]
 
 

@@ -14,7 +14,7 @@ from hardware.v4l2 import V4l2Camera
 
 _VIRTUAL_VIEW_PX = (1600, 1200)
 
-Finding = tuple[bool, str]
+Finding = tuple[bool, str]  # whether all is well, and a sentence
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def open_camera(camera_id: str, places: Places, read_image: ImageReader) -> Came
 
 
 def diagnose(places: Places) -> list[Finding]:
-    """Whether each thing is fine, with a sentence on it. No camera is started."""
+    """No camera is started."""
     findings = [
         *_check_producers(places),
         *(_check_device(info, path) for info, path in v4l2_devices.list_devices().items()),

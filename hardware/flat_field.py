@@ -8,9 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hardware.camera import CalibrationError, Rgb
+from hardware.camera import CalibrationError, Floats, Rgb
 
-Floats = NDArray[Any]
 Mask = NDArray[np.bool_]
 
 _GLASS = 240

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from hardware.camera import Rgb
 
+LOG = np.log(np.arange(256, dtype=np.float32) + 4)  # of each grey level, so that contrast is in density
 _LINES = 48  # rows, and as many columns, that the focus meter reads
-_LOG = np.log(np.arange(256, dtype=np.float32) + 4)
 _NEAR_PX, _FAR_PX = 3, 12
 _BLURRED = (_NEAR_PX**2 - 1) / (_FAR_PX**2 - 1)  # the ratio below for a picture of smooth slopes
 _BLANK = 5e-4  # less contrast than this is not tissue
@@ -54,7 +54,7 @@ def lit_area(grey: NDArray[Any]) -> NDArray[Any]:
 def _contrasts(lines: NDArray[np.uint8], lit: NDArray[Any]) -> NDArray[np.float64]:
     """Mean squared differences in density along the lines, where they are lit."""
     lines, lit = lines.copy(), cv2.resize(lit, lines.shape[::-1], interpolation=cv2.INTER_NEAREST)
-    logs = cv2.LUT(lines, _LOG)
+    logs = cv2.LUT(lines, LOG)
     sums = [cv2.norm(logs[:, n:], logs[:, :-n], cv2.NORM_L2SQR, lit[:, n:]) for n in (1, _NEAR_PX, _FAR_PX)]
     return np.array([total / lines.size for total in sums])
 

@@ -2,15 +2,11 @@
 
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from hardware.camera import CalibrationError, Rgb
-
-Floats = NDArray[Any]
+from hardware.camera import CalibrationError, Floats, Rgb
 
 _BAND_PX = 8  # rows that are averaged to look for ticks
 _FEWEST_TICKS = 8

@@ -1,22 +1,15 @@
-"""Quick measures of live frames: how far the slide has moved, its focus and its exposure."""
+"""How far the slide has moved between two frames, and whether they show the same field."""
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from hardware.camera import Rgb
-from hardware.meters import Histogram, histogram, lit_area, sharpness
-
-__all__ = ["Histogram", "Thumbnail", "histogram", "same_field", "sharpness", "shift_between", "thumbnail"]
-
-Floats = NDArray[Any]
+from hardware.camera import Floats, Rgb
+from hardware.meters import LOG, lit_area
 
 _LONG_SIDE = 240
-_LOG = np.log(np.arange(256, dtype=np.float32) + 4)
 _DETAIL, _STAIN = 0.02, 0.012  # the least contrast that counts, in density and in colour
 _LEAST_STAINED, _LEAST_TEXTURED = 0.004, 0.25  # shares of the picture
 _LEAST_OVERLAP, _SAME_FIELD_OVERLAP = 0.25, 0.7
@@ -49,7 +42,7 @@ def thumbnail(rgb: Rgb) -> Thumbnail:
     small = cv2.resize(
         cv2.resize(rgb, (2 * columns, 2 * rows)), (columns, rows), interpolation=cv2.INTER_AREA
     )
-    red, green, blue = (cv2.LUT(channel, _LOG) for channel in cv2.split(small))
+    red, green, blue = (cv2.LUT(channel, LOG) for channel in cv2.split(small))
     lit = lit_area(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
     detail = _band(green) * lit
     grain = np.abs(cv2.Laplacian(green, -1))

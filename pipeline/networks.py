@@ -76,9 +76,9 @@ def sample(maps: Floats, stride: int, points_px: Floats) -> Floats:
     last = np.array(maps.shape[:0:-1]) - 1
     position = (points_px / stride - 0.5).clip(0, last)
     low = position.astype(np.intp)
-    (x0, y0) = low.T
-    (x1, y1) = np.minimum(low + 1, last).T
-    (dx, dy) = (position - low).T
+    x0, y0 = low.T
+    x1, y1 = np.minimum(low + 1, last).T
+    dx, dy = (position - low).T
     upper = maps[:, y0, x0] * (1 - dx) + maps[:, y0, x1] * dx
     lower = maps[:, y1, x0] * (1 - dx) + maps[:, y1, x1] * dx
     return np.asarray((upper * (1 - dy) + lower * dy).T)

@@ -8,11 +8,10 @@ from contextlib import closing
 from app.cameras import places
 from app.cases.workspace import Workspace
 from app.system import missing_display, missing_libraries
-from hardware.discovery import diagnose
+from hardware.discovery import Finding, diagnose
 from models.errors import InputError
 from pipeline.catalog import load_model, shipped_names
 
-Findings = list[tuple[bool, str]]  # whether all is well, and a sentence
 _SCRIPTS = {
     "Arabic": "م",
     "Chinese": "王",
@@ -27,7 +26,7 @@ _LOW_DISK_GB = 2
 
 def run() -> int:
     """Exits with 1 only for what stops all work. The rest is advice."""
-    checks: dict[str, Callable[[], Findings]] = {
+    checks: dict[str, Callable[[], list[Finding]]] = {
         "Workspace": _workspace,
         "Models": lambda: [(True, ", ".join(load_model(name).card.title for name in shipped_names()))],
         "Display": _display,
@@ -46,7 +45,7 @@ def run() -> int:
     return int(failed)
 
 
-def _workspace() -> Findings:
+def _workspace() -> list[Finding]:
     workspace = Workspace.default()
     with closing(workspace.open_database()) as database:
         where = "on a PostgreSQL server" if database.is_shared else "in it"
@@ -56,13 +55,13 @@ def _workspace() -> Findings:
     ]
 
 
-def _display() -> Findings:
+def _display() -> list[Finding]:
     if missing := missing_libraries(window=True):
         raise InputError(missing)
     return [(not missing_display(), missing_display() or "A display and Qt's libraries are there.")]
 
 
-def _fonts() -> Findings:
+def _fonts() -> list[Finding]:
     from app.qt import start_without_display
     from app.reports.fonts import unprintable
 
@@ -73,7 +72,7 @@ def _fonts() -> Findings:
     return [(True, f"Latin, Greek, Cyrillic, {', '.join(_SCRIPTS)}.")]
 
 
-def _printers() -> Findings:
+def _printers() -> list[Finding]:
     from app.reports.printing import printers
 
     if sys.platform != "win32" and not shutil.which("lp"):

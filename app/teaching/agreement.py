@@ -28,7 +28,7 @@ def trials_by_month(database: Database) -> dict[tuple[str, str], list[Trial]]:
             for result_id, text in connection.execute(
                 sql.select(results.c.id, results.c.summary).where(wanted)
             ):
-                (month, truth) = decided[result_id]
+                month, truth = decided[result_id]
                 summary = Summary.model_validate_json(text)
                 kind = CellClass[summary.type.upper()] if summary.type else None
                 months[month, summary.model].append(Trial(truth, summary.verdict, kind))

@@ -53,8 +53,7 @@ class Ensemble(BaseModel):
     def anchored(self, scores: Floats, positive: Bools) -> Self:
         """With the cut that is most accurate on these training rows. Model B's objectives anchor none."""
         levels, place = np.unique(scores.astype(float), return_inverse=True)
-        gain = np.cumsum(
-            np.bincount(place, np.where(positive, -1, 1))
-        )  # from calling a level and below negative
+        # What is gained by calling a level, and all below it, negative.
+        gain = np.cumsum(np.bincount(place, np.where(positive, -1, 1)))
         cuts = np.concatenate([levels[:1] - 1, (levels[:-1] + levels[1:]) / 2, levels[-1:] + 1])
         return self.model_copy(update={"cut": float(cuts[np.append(0, gain).argmax()])})

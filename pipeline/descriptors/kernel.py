@@ -81,7 +81,7 @@ def patches_of(rgb: Rgb, descriptor: Descriptor, basis: Floats) -> Patches:
     rgb = resized(rgb, zoom)
     rgb = np.pad(rgb, [(0, max(0, _PATCH - side)) for side in rgb.shape[:2]] + [(0, 0)], "edge")
     kind = _KINDS[descriptor]
-    (attributes, weights) = _pixels(rgb, descriptor)
+    attributes, weights = _pixels(rgb, descriptor)
     likeness = _kernel(attributes.reshape(-1, kind.coordinates), kind.basis.astype(np.float32), kind.gamma)
     weighted = likeness.reshape(*weights.shape, -1) * weights[..., None]
     # The position kernel is a product of one for rows and one for columns.

@@ -40,9 +40,7 @@ class WholeSlide:
         self.shape = *slide.dimensions[::-1], 3
         if self.shape[0] * self.shape[1] > MAX_GIGAPIXELS * 1e9:
             raise ImageError(f"The slide is larger than the limit of {MAX_GIGAPIXELS} gigapixels.")
-        if (
-            slide.properties["openslide.vendor"] == "generic-tiff"
-        ):  # for which OpenSlide takes any dpi as a scale
+        if slide.properties["openslide.vendor"] == "generic-tiff":  # OpenSlide would take any dpi as a scale
             with tifffile.TiffFile(path) as file:
                 self.um_per_px = tiff.scale(file)
         else:

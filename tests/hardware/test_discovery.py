@@ -87,6 +87,6 @@ def test_having_no_camera_is_said():
 
 
 def test_slow_imports_wait_until_they_are_needed():
-    code = "import sys, hardware.discovery, hardware.calibration, hardware.motion; print(*sys.modules)"
+    code = "import sys; from hardware import discovery, flat_field, micrometer, motion; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=Path(__file__).parents[2])
     assert not {"harvesters", "genicam", "scipy"} & set(loaded.split())

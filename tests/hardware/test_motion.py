@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from hardware.motion import histogram, same_field, sharpness, shift_between, thumbnail
+from hardware.meters import histogram, sharpness
+from hardware.motion import same_field, shift_between, thumbnail
 from tests.hardware.pictures import glass, photograph, tissue
 
 SLIDES = {

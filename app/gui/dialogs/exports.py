@@ -50,7 +50,7 @@ class ExportCase(_Export):
         self.ask_for_folder()
 
     def submit(self) -> None:
-        (folder, account_id) = self.destination()
+        folder, account_id = self.destination()
         session = self.session
         case = self._case
         if not (kinds := [kind for kind, box in self.formats.items() if box.isChecked()]):
