@@ -107,7 +107,11 @@ def _check_producer(producer: Path) -> Finding:
     try:
         count = len(gentl.cameras_of(producer))
     except ImportError as error:
-        return False, f"GenICam support is missing ({error}). Install the harvesters package."
+        library = "libpython{}.{}".format(*sys.version_info)
+        remedy = (
+            f"On Debian, install {library}." if library in str(error) else "Install the harvesters package."
+        )
+        return False, f"GenICam support is missing ({error}). {remedy}"
     except Exception as error:
         return False, f"The GenTL producer {producer} does not load ({error}). Reinstall the camera's driver."
     advice = "If a camera is missing or refuses access, run its maker's USB or network set-up."

@@ -1,4 +1,7 @@
 import importlib.util
+import subprocess
+import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +15,15 @@ from tests.hardware.rigs import FakeGenicam
 from tests.needs import need
 
 pytest.register_assert_rewrite("tests.hardware.behaviour")
+
+
+@cache
+def harvesters_loads():
+    return not subprocess.call([sys.executable, "-c", "import harvesters.core"], stderr=subprocess.DEVNULL)
+
+
+def need_harvesters():
+    need(harvesters_loads(), "Needs harvesters, and Python's shared library: apt-get install libpython3.11")
 
 
 @pytest.fixture(autouse=True)
@@ -30,6 +42,7 @@ def read_image():
 
 @pytest.fixture
 def fake(tmp_path):
+    need_harvesters()
     return FakeGenicam(tmp_path / "producer", patches())
 
 
@@ -39,4 +52,5 @@ def viky():
     package = importlib.util.find_spec("genicam")
     producer = package and Path(package.origin).with_name("viky.cti")
     need(producer and producer.exists(), "Needs viky.cti, on Linux or Windows: pip install 'genicam>=1.6'")
+    need_harvesters()
     return Places(producers=(producer,))
