@@ -61,12 +61,16 @@ def _start(change: Change, accession: str) -> tuple[int, int]:
 
 def add_slide(actor: Actor, case_id: int, barcode: str) -> int:
     with actor.changing(BENCH) as change:
-        require_open(change, case_id)
-        if not key_of(barcode) or find_barcode(change.connection, barcode):
-            raise Refused("That barcode is empty, or already belongs to a case.")
-        slide_id = change.insert(slides, case_id=case_id, key=key_of(barcode), barcode=one_line(barcode))
-        touch(change, case_id, f"Added the slide {one_line(barcode)}")
-        return slide_id
+        return insert_slide(change, case_id, barcode)
+
+
+def insert_slide(change: Change, case_id: int, barcode: str) -> int:
+    require_open(change, case_id)
+    if not key_of(barcode) or find_barcode(change.connection, barcode):
+        raise Refused("That barcode is empty, or already belongs to a case.")
+    slide_id = change.insert(slides, case_id=case_id, key=key_of(barcode), barcode=one_line(barcode))
+    touch(change, case_id, f"Added the slide {one_line(barcode)}")
+    return slide_id
 
 
 def save_details(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sql
 
 from app.cases.accounts import BENCH, Actor
-from app.cases.cases import find_or_start, require_open, touch
+from app.cases.cases import find_barcode, find_or_start, insert_slide, require_open, touch
 from app.cases.errors import Conflict, Refused
 from app.cases.fields import new_numbers
 from app.cases.reading import Case, read_case
@@ -21,31 +21,26 @@ def move_fields(actor: Actor, seen: Case, field_ids: Sequence[int], barcode: str
         raise Refused("Give the case to move to, and the reason.")
     with actor.changing(BENCH) as change:
         require_open(change, seen.id)
-        case_id, slide_id = find_or_start(change, barcode)
-        if case_id == seen.id:
-            raise Refused("That barcode belongs to this case.")
-        rows = [change.get(fields, field_id) for field_id in field_ids]
-        if any(row.case_id != seen.id for row in rows):
-            raise Conflict("Someone else has just moved a field of this case. Look at it again.")
-        numbers = new_numbers(change, case_id, len(rows))
-        for row, number in zip(rows, numbers, strict=True):
-            change.update(fields, row.id, case_id=case_id, slide_id=slide_id, number=number)
-        source = f"{numbered_fields([row.number for row in rows])} of {seen.accession}"
-        target = f"{numbered_fields(numbers)} of {change.get(cases, case_id).accession}"
-        for touched in (seen.id, case_id):
-            touch(change, touched, f"Moved {source} to {target}: {one_line(reason)}")
+        case_id, slide_id = _other_case(change, seen.id, barcode)
+        _move(change, seen.id, field_ids, case_id, slide_id, reason)
     return read_case(actor.database, case_id)
 
 
-def remove_slide(actor: Actor, slide_id: int) -> None:
-    """Frees the barcode of a slide that was added to the wrong case."""
+def move_slide(actor: Actor, slide_id: int, accession: str = "") -> Case:
+    """Takes a slide that was added to the wrong case, with its fields, to another, or else to its own."""
     with actor.changing(BENCH) as change:
         slide = change.get(slides, slide_id)
-        if slide.key == require_open(change, slide.case_id).key:
-            raise Refused("This barcode is the case's own accession number.")
-        _require_no_fields(change, fields.c.slide_id == slide_id, "this slide")
+        if slide.key == require_open(change, slide.case_id).key or not slide.barcode:
+            raise Refused("This barcode is the case's own accession number, or has just been moved.")
         _free(change, slide_id)
         touch(change, slide.case_id, f"Removed the slide {slide.barcode}")
+        case_id, new_id = _other_case(change, slide.case_id, one_line(accession) or slide.barcode)
+        if not find_barcode(change.connection, slide.barcode):
+            new_id = insert_slide(change, case_id, slide.barcode)
+        its_fields = sql.select(fields.c.id).where(fields.c.slide_id == slide_id).order_by(fields.c.number)
+        if field_ids := change.connection.scalars(its_fields).all():
+            _move(change, slide.case_id, field_ids, case_id, new_id, f"they are of slide {slide.barcode}")
+    return read_case(actor.database, case_id)
 
 
 def discard(actor: Actor, case_id: int) -> None:
@@ -53,7 +48,9 @@ def discard(actor: Actor, case_id: int) -> None:
     with actor.changing(BENCH) as change:
         if require_open(change, case_id).amendment_reason:
             raise Refused("A case that has been signed cannot be discarded.")
-        _require_no_fields(change, fields.c.case_id == case_id, "this case")
+        its_numbers = sql.select(fields.c.number).where(fields.c.case_id == case_id)
+        if numbers := sorted(change.connection.scalars(its_numbers)):
+            raise Refused(f"First move {numbered_fields(numbers)} to the right case (Ctrl+M).")
         for slide_id in change.connection.scalars(
             sql.select(slides.c.id).where(slides.c.case_id == case_id)
         ).all():
@@ -62,10 +59,24 @@ def discard(actor: Actor, case_id: int) -> None:
         touch(change, case_id, "Discarded the case", **values)
 
 
-def _require_no_fields(change: Change, which: sql.ColumnElement[bool], whose: str) -> None:
-    numbers = change.connection.scalars(sql.select(fields.c.number).where(which)).all()
-    if numbers:
-        raise Refused(f"First move {numbered_fields(sorted(numbers))} of {whose} to the right case (Ctrl+M).")
+def _other_case(change: Change, case_id: int, barcode: str) -> tuple[int, int]:
+    found = find_or_start(change, barcode)
+    if found[0] == case_id:
+        raise Refused("That barcode opens this case. If it should not, use “Move a slide”.")
+    return found
+
+
+def _move(change: Change, source: int, ids: Sequence[int], target: int, slide_id: int, reason: str) -> None:
+    rows = [change.get(fields, field_id) for field_id in ids]
+    if any(row.case_id != source for row in rows):
+        raise Conflict("Someone else has just moved a field of this case. Look at it again.")
+    numbers = new_numbers(change, target, len(rows))
+    for row, number in zip(rows, numbers, strict=True):
+        change.update(fields, row.id, case_id=target, slide_id=slide_id, number=number)
+    before = f"{numbered_fields([row.number for row in rows])} of {change.get(cases, source).accession}"
+    after = f"{numbered_fields(numbers)} of {change.get(cases, target).accession}"
+    for case_id in (source, target):
+        touch(change, case_id, f"Moved {before} to {after}: {one_line(reason)}")
 
 
 def _free(change: Change, slide_id: int) -> None:

@@ -19,6 +19,7 @@ from pipeline.summary import Summary
 class Field:
     id: int
     number: int
+    slide_id: int | None
     thumbnail: bytes
     result_id: int | None
     summary: Summary | None  # None until it has been analysed
@@ -50,6 +51,10 @@ class Case:
     def title(self) -> str:
         return f"case {self.accession}, {self.patient.name or 'patient not entered'}"
 
+    def slide_title(self, slide_id: int | None) -> str:
+        """Empty unless there are several slides to tell apart."""
+        return f"slide {self.slides[slide_id]}" if slide_id in self.slides and len(self.slides) > 1 else ""
+
     def field(self, field_id: int | None) -> Field | None:
         return next((field for field in self.fields if field.id == field_id), None)
 
@@ -58,6 +63,12 @@ def find_patient(database: Database, identifier: str) -> Patient | None:
     with database.reading() as connection:
         person = connection.scalar(sql.select(patients.c.person).where(patients.c.key == key_of(identifier)))
         return Patient.model_validate_json(person) if person else None
+
+
+def find_case(database: Database, barcode: str) -> Case | None:
+    with database.reading() as connection:
+        case_id = connection.scalar(sql.select(slides.c.case_id).where(slides.c.key == key_of(barcode)))
+    return read_case(database, case_id) if case_id else None
 
 
 def read_case(database: Database, case_id: int) -> Case:
@@ -94,11 +105,12 @@ def _read_fields(connection: sql.Connection, case_id: int) -> tuple[Field, ...]:
         made[row.field_id].append((row.id, Decision.model_validate_json(row.decision)))
     for row in connection.execute(viewings.select().join(fields).where(in_case)):
         shown[row.field_id].add(row.account_id)
-    rows = connection.execute(fields_of(case_id, fields.c.id, fields.c.number, fields.c.thumbnail))
+    rows = connection.execute(fields_of(case_id, *fields.c["id", "number", "slide_id", "thumbnail"]))
     return tuple(
         Field(
             id=row.id,
             number=row.number,
+            slide_id=row.slide_id,
             thumbnail=row.thumbnail,
             result_id=row.result_id,
             summary=Summary.model_validate_json(row.summary) if row.summary else None,

@@ -33,6 +33,7 @@ class Bench(Value):
     objective: str = "40x"
     calibrations: dict[str, Calibration] = {}
     file_um_per_px: float | None = None  # the scale last given for image files
+    export_folder: str = ""
     pedal_key: str = ""
     last_login: str = ""
 

@@ -43,13 +43,13 @@ class PatientBar(QWidget):
             self.status.set("")
             return
         patient = case.patient
-        slide = case.slides.get(self._session.slide_id or 0)
+        slide = case.slide_title(self._session.slide_id)
         self.name.setText(f"{patient.name or 'Patient not entered'}  ·  {case.accession}")
         facts = [
             patient.identifier or "Press Ctrl+D to enter the patient's details.",
             f"born {patient.birth_date}" if patient.birth_date else "",
             patient.sex,
-            f"slide {slide}" if slide and len(case.slides) > 1 else "",
+            f"new fields join {slide}" if slide else "",
         ]
         self.facts.setText("  ·  ".join(filter(None, facts)))
         self.status.set(

@@ -199,7 +199,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             painter.setPen(pen)
             painter.drawPolyline(line)
         if self.tool is Tool.RULER:
-            self._draw_plate(painter, self.ruler_reading(), line.last() - QPointF(0, 26))
+            away = math.copysign(26, line.last().y() - line.first().y() - 1)
+            self._draw_plate(painter, self.ruler_reading(), line.last() + QPointF(0, away))
 
     def ruler_reading(self) -> str:
         start, end = self._stroke[0], self._stroke[-1]

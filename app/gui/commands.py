@@ -23,19 +23,22 @@ class Commands:
         title: str,
         key: str,
         run: Callable[[], object],
-        when: Callable[[], object] = lambda: True,
+        when: Callable[[], object] | None = lambda: True,
         *,
         checked: bool | None = None,
         repeats: bool = False,
     ) -> QAction:
-        """Keys with Ctrl are Qt's to handle. The rest go through `Keys`, which knows a scanner."""
+        """With `when` as None, the command applies even while the window is locked.
+
+        F1 and keys with Ctrl are Qt's to handle. The rest go through `Keys`, which knows a scanner.
+        """
         action = QAction(
             title, self._window, checkable=checked is not None, checked=bool(checked), autoRepeat=repeats
         )
         action.setIconText(title.removesuffix("…"))
         action.setData(key)
         action.triggered.connect(lambda: run())
-        if key.startswith("Ctrl"):
+        if key.startswith(("Ctrl", "F1")):
             action.setShortcut(QKeySequence(key))
         elif key:
             action.setText(f"{title}\t{key_title(key)}")
@@ -43,14 +46,14 @@ class Commands:
         action.setToolTip(f"{action.iconText()} ({key_title(key)})" if key else action.iconText())
         self.menus[menu].addAction(action)
         self.by_title[action.iconText()] = action
-        self._conditions.append((action, when))
+        if when:
+            self._conditions.append((action, when))
         return action
 
     def separate(self, menu: str) -> None:
         self.menus[menu].addSeparator()
 
     def refresh(self) -> None:
-        """Nothing applies while the window is locked."""
         for action, when in self._conditions:
             action.setEnabled(self._keys.enabled and bool(when()))
 

@@ -98,4 +98,5 @@ class GatePage(QWidget):
 
     def _refuse(self, error: InputError) -> None:
         self.error.set(str(error), ALARM)
+        self.password.setFocus()
         self.password.selectAll()

@@ -63,6 +63,8 @@ class Keys(QObject):
             self.lock_wanted.emit()
             return True
         if isinstance(QApplication.activeModalWidget(), QFileDialog):
+            if burst := self._ended_burst(event):
+                self.scanned_into_dialog.emit(burst)
             return False  # its list of completions takes the keys of a typed path
         if isinstance(target, QLineEdit | QPlainTextEdit | QAbstractSpinBox | QKeySequenceEdit):
             return self._while_typing(target, event)
@@ -82,17 +84,23 @@ class Keys(QObject):
         self._release()
         return not _is_covered() and (self._trigger(event) or _is_character(event))
 
-    def _while_typing(self, box: QWidget, event: QKeyEvent) -> bool:
-        """A scan into a dialog's box stays there, but its Enter does not press the dialog's button."""
+    def _ended_burst(self, event: QKeyEvent) -> str:
+        """What a scanner has just typed into a box, if this key ends it."""
         quick = event.timestamp() - self._typed_at <= _TYPING_GAP_MS and not event.isAutoRepeat()
         burst = self._typed * quick
         self._typed = burst + event.text() if _is_character(event) else ""
         self._typed_at = event.timestamp()
-        if event.key() not in _ENDINGS or len(burst) < 4:
+        return burst if event.key() in _ENDINGS and len(burst) >= 4 else ""
+
+    def _while_typing(self, box: QWidget, event: QKeyEvent) -> bool:
+        """A scan into a dialog's box stays there, and its Enter only goes on to the next box."""
+        if not (burst := self._ended_burst(event)):
             return False
         if _is_covered():
+            if isinstance(box, QLineEdit):
+                box.focusNextChild()
             self.scanned_into_dialog.emit(burst)
-            return event.key() != Qt.Key.Key_Tab
+            return True
         if isinstance(box, QLineEdit):
             box.clear()
         self._scan(burst)

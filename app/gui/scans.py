@@ -3,11 +3,14 @@
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
-from app.cases.cases import find_barcode
+from app.cases.reading import find_case
+from app.gui.dialogs.details import Details
 from app.gui.dialogs.form import Form
 from app.gui.keys import Keys
 from app.gui.session import Session
 from models.errors import InputError
+
+_SCANNED = "a barcode was scanned while a dialog was open"
 
 
 class Scans(QObject):
@@ -25,6 +28,7 @@ class Scans(QObject):
             popup.close()
         if dialog := QApplication.activeModalWidget():
             QApplication.beep()
+            self._session.doubt_slide(_SCANNED)
             if isinstance(dialog, Form):
                 dialog.warn(InputError(f"{barcode} was scanned. Its case opens when you close this."))
         self._waiting = barcode
@@ -41,11 +45,15 @@ class Scans(QObject):
         dialog, case = QApplication.activeModalWidget(), self._session.case
 
         def is_another_case() -> bool:
-            with self._session.database.reading() as connection:
-                found = find_barcode(connection, text)
-            return bool(found and not (case and found[0] == case.id))
+            found = find_case(self._session.database, text)
+            return bool(found and not (case and found.id == case.id))
 
-        if isinstance(dialog, Form) and not dialog.takes_barcode:
-            self._session.records.run(
-                is_another_case, lambda other: self._on_scan(text) if other else None, lambda _: None
-            )
+        if isinstance(dialog, Form) and dialog.takes_barcode:
+            if dialog.submits_on_scan:
+                dialog.ok.click()
+            return
+        if not (isinstance(dialog, Details) and case and not case.patient.identifier):
+            self._session.doubt_slide(_SCANNED)
+        self._session.records.run(
+            is_another_case, lambda other: self._on_scan(text) if other else None, lambda _: None
+        )

@@ -27,6 +27,7 @@ class Session(QObject):
     actor_changed = Signal()
     case_switched = Signal()  # another case or slide is open, or none
     case_changed = Signal()  # the same, or the open case has new content
+    slide_doubted = Signal()
     bench_changed = Signal()
     models_changed = Signal()
     problem = Signal(str)
@@ -41,6 +42,7 @@ class Session(QObject):
         self.case: Case | None = None
         self.slide_id: int | None = None
         self.opened_at = math.inf  # on time.monotonic's clock
+        self.slide_doubt = ""  # why the slide on the stage may no longer be the open case's
         self.model: Model | None = None  # in use for fields
         self._lanes: list[Lane] = []
         self.records = self.lane()
@@ -83,7 +85,13 @@ class Session(QObject):
 
     def lock(self) -> None:
         self.locked = True
+        self.doubt_slide("the screen has been locked")
         self.actor_changed.emit()
+
+    def doubt_slide(self, why: str) -> None:
+        """Stops auto-capture, and makes the next capture ask first. Opening a case ends the doubt."""
+        self.slide_doubt = why
+        self.slide_doubted.emit()
 
     def remember(self, **settings: Any) -> None:
         bench = self.bench = self.bench.model_copy(update=settings)
@@ -128,7 +136,7 @@ class Session(QObject):
         self._opening.run(read, opened)
 
     def _switch(self, case: Case | None, slide_id: int | None) -> None:
-        self.case, self.slide_id = case, slide_id
+        self.case, self.slide_id, self.slide_doubt = case, slide_id, ""
         self.opened_at = time.monotonic() if case else math.inf
         self.case_switched.emit()
         self.case_changed.emit()

@@ -37,6 +37,11 @@ ACCENT = "#5b45a0"
 ALARM = VERDICT_COLOURS[Verdict.CANCER]
 WARNING = VERDICT_COLOURS[Verdict.REVIEW]
 NEUTRAL = VERDICT_COLOURS[Verdict.UNASSESSABLE]
+# A pressed button is hard to tell from a raised one in a dark theme.
+LIT_WHEN_ON = (
+    "QToolButton:checked:enabled { background: palette(highlight); color: palette(highlighted-text);"
+    "border: 1px solid palette(dark); border-radius: 3px }"
+)
 
 
 def having(thing: Object, **properties: object) -> Object:
@@ -126,6 +131,8 @@ def tool(action: QAction, text: str | None = None) -> QToolButton:
     """A button for a command. It takes no focus, since its command has a key."""
     widget = having(QToolButton(), focusPolicy=Qt.FocusPolicy.NoFocus)
     widget.setDefaultAction(action)
+    if action.isCheckable():
+        widget.setStyleSheet(LIT_WHEN_ON)
     if text:
         action.setIconText(text)
     return widget

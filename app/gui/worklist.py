@@ -44,6 +44,7 @@ class WorklistPage(QWidget):
         super().__init__()
         self._session, self._queries = session, Latest(session.records)
         self.entries: list[Entry] = []
+        self._searched = ""
         self.search = QLineEdit(
             placeholderText="Scan a barcode, or search by accession, name, identifier or birth date",
             maxLength=MAX_LINE,
@@ -66,7 +67,8 @@ class WorklistPage(QWidget):
         for place, width in enumerate(_COLUMNS.values()):
             self.table.setColumnWidth(place, width)
         self.table.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self.setLayout(column(row(self.search, self.status, self.start), self.note, self.table))
+        self.top = row(self.search, self.status, self.start)
+        self.setLayout(column(self.top, self.note, self.table))
         self.search.installEventFilter(self)
         self.search.textChanged.connect(self.refresh)
         self.search.returnPressed.connect(self._enter)
@@ -109,36 +111,49 @@ class WorklistPage(QWidget):
 
     def _open_or_start(self, entries: list[Entry]) -> None:
         self._show(entries)
-        if entries:
-            self.opened.emit(entries[self.table.currentIndex().row()].case_id)
+        if entry := self._chosen():
+            self.opened.emit(entry.case_id)
         elif self.search.text().strip():
             self.started.emit(self.search.text())
 
-    def _remark_on(self, entries: list[Entry]) -> str:
-        if entries:
-            return f"These are the first {PAGE} cases. Search to find others." if len(entries) == PAGE else ""
+    def _chosen(self) -> Entry | None:
+        index = self.table.currentIndex()
+        return self.entries[index.row()] if index.isValid() else None
+
+    def _remark(self) -> str:
+        if self.entries and not self._chosen():
+            return "Enter starts a case with this accession number. To open one of these, press Down first."
+        if self.entries:
+            return f"These are the first {PAGE} cases. Search to find others." * (len(self.entries) == PAGE)
         if self.search.text().strip():
             return "No case matches. Press Enter to start one with this accession number."
         if self.status.currentIndex():
             return "No case has this status."
-        return "There are no cases yet. Scan a slide's barcode, or press Ctrl+N, to start the first."
+        return (
+            "There are no cases yet. Choose and calibrate the camera under Microscope. "
+            "Then scan a slide's barcode, or press Ctrl+N."
+        )
 
     def _show(self, entries: list[Entry]) -> None:
-        self.note.setText(self._remark_on(entries))
-        self.note.setVisible(bool(self.note.text()))
-        if entries == self.entries:
-            return
-        current = self.entries[self.table.currentIndex().row()].case_id if self.entries else None
-        self.entries = entries
-        self.table.clear()
-        self.table.addTopLevelItems([_item(entry) for entry in entries])
         wanted = key_of(self.search.text())
-        best = max(
-            range(len(entries)),
-            default=0,
-            key=lambda at: (key_of(entries[at].accession) == wanted, entries[at].case_id == current),
-        )
-        self.table.setCurrentIndex(self.table.model().index(best, 0))
+        if (entries, wanted) != (self.entries, self._searched):
+            kept = self._chosen() if wanted == self._searched else None
+            self.entries, self._searched = entries, wanted
+            self.table.clear()
+            self.table.addTopLevelItems([_item(entry) for entry in entries])
+            self.table.setCurrentIndex(self.table.model().index(_best_row(entries, wanted, kept), 0))
+        self.note.setText(self._remark())
+        self.note.setVisible(bool(self.note.text()))
+
+
+def _best_row(entries: list[Entry], wanted: str, kept: Entry | None) -> int:
+    """None, as -1, where the text may be a new number: S-12 must not open the case S-120."""
+    ids, keys = [entry.case_id for entry in entries], [key_of(entry.accession) for entry in entries]
+    if kept and kept.case_id in ids:
+        return ids.index(kept.case_id)
+    if wanted in keys:
+        return keys.index(wanted)
+    return -1 if wanted and any(key.startswith(wanted) for key in keys) else 0
 
 
 def _item(entry: Entry) -> QTreeWidgetItem:

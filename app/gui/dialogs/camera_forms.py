@@ -17,6 +17,7 @@ from hardware.camera import CalibrationError, CameraInfo
 from hardware.flat_field import FlatField
 from hardware.micrometer import micrometer_scale
 from models.errors import InputError
+from pipeline.formats.common import believable
 from pipeline.images import Rgb
 
 _FOLDER = "A folder that the camera's own software saves into…"
@@ -125,6 +126,8 @@ class CalibrateScale(_Calibrate):
     def submit(self) -> None:
         if not (scale := read_number(self.scale, "scale")):
             raise InputError("Press Measure first, or type the scale.")
+        if not believable(scale, scale, stated=True):
+            raise InputError(f"No microscope has {scale:g} µm a pixel. At 40x it is usually about 0.25.")
         self.store(self.picture(), um_per_px=scale)
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from app.cases import cases
 from app.cases.errors import Conflict, SharedPatient
 from app.cases.reading import Case, find_patient, read_case
-from app.cases.values import Patient, Specimen, SpecimenType
+from app.cases.values import Patient, Specimen, SpecimenType, key_of
 from app.gui.dialogs.form import Form, read_date
 from app.gui.session import Session
 from models.errors import InputError
@@ -29,7 +29,10 @@ class Details(Form):
         self.received = self.line("Received", str(specimen.received or ""), "year-month-day")
         self.everywhere = self.add("", QCheckBox("It is the same person: correct their other cases too"))
         self.rows.setRowVisible(self.everywhere, False)
+        self._filled: Patient | None = None  # from another case, by the identifier
+        self._warned_of = ""
         self.identifier.editingFinished.connect(self._look_up)
+        self.identifier.textEdited.connect(self._unfill)
 
     def submit(self) -> None:
         patient = Patient(
@@ -46,6 +49,7 @@ class Details(Form):
             collected=read_date(self.collected, "date of collection"),
             received=read_date(self.received, "date of receipt"),
         )
+        self._confirm_identifier(patient.identifier)
         self.act(
             partial(
                 cases.save_details,
@@ -55,6 +59,13 @@ class Details(Form):
                 everywhere=self.everywhere.isChecked(),
             )
         )
+
+    def _confirm_identifier(self, new: str) -> None:
+        """A scan of the next slide lands in this box, over the saved identifier."""
+        old = self._seen.patient.identifier
+        if old and new and key_of(new) not in (key_of(old), self._warned_of):
+            self._warned_of = key_of(new)
+            raise InputError(f"This changes the identifier from {old} to {new}. Save again if that is right.")
 
     def refuse(self, error: InputError) -> None:
         if self._is_open and isinstance(error, SharedPatient):
@@ -82,6 +93,17 @@ class Details(Form):
     def _fill(self, identifier: str, known: Patient | None) -> None:
         if self._is_open and known and identifier == self.identifier.text() and not self.name.text():
             self.identifier.setText(known.identifier)
-            self.name.setText(known.name)
-            self.born.setText(str(known.birth_date or ""))
-            self.sex.setCurrentText(known.sex)
+            self._filled = known
+            self._show_person(known)
+            self.name.selectAll()
+
+    def _unfill(self) -> None:
+        """One patient's details must not stay under another's identifier."""
+        if self._filled:
+            self._filled = None
+            self._show_person(Patient())
+
+    def _show_person(self, patient: Patient) -> None:
+        self.name.setText(patient.name)
+        self.born.setText(str(patient.birth_date or ""))
+        self.sex.setCurrentText(patient.sex)

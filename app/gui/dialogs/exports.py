@@ -23,12 +23,13 @@ _FORMATS = {
 
 
 class _Export(Form):
-    def ask_for_folder(self) -> None:
-        self.folder = having(QLineEdit(), accessibleName="Folder")
-        choose = button(
-            "Choose…", lambda: self.folder.setText(QFileDialog.getExistingDirectory(self, "Export into"))
-        )
-        self.add("Into the folder", panel(row(self.folder, choose)))
+    def ask_for_folder(self, folder: str = "") -> None:
+        self.folder = having(QLineEdit(folder), accessibleName="Folder")
+        self.add("Into the folder", panel(row(self.folder, button("Choose…", self._choose))))
+
+    def _choose(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Export into", self.folder.text()):
+            self.folder.setText(folder)
 
     def destination(self) -> tuple[Path, int]:
         """The folder, and whose export it is."""
@@ -47,7 +48,7 @@ class ExportCase(_Export):
             for kind, title in _FORMATS.items()
         }
         self.formats["dicom"].setEnabled(case.status.is_frozen)
-        self.ask_for_folder()
+        self.ask_for_folder(session.bench.export_folder)
 
     def submit(self) -> None:
         folder, account_id = self.destination()
@@ -55,7 +56,7 @@ class ExportCase(_Export):
         case = self._case
         if not (kinds := [kind for kind, box in self.formats.items() if box.isChecked()]):
             raise InputError("Tick at least one format.")
-
+        session.remember(export_folder=str(folder))
         work = partial(export_case, session.database, account_id, case, folder, kinds)
         session.job.run(work, lambda count: session.remark.emit(f"Wrote {count:,} files to {folder}."))
         self.accept()
@@ -71,8 +72,8 @@ class ExportResearch(_Export):
         self.ask_for_folder()
 
     def submit(self) -> None:
-        (folder, account_id), session = self.destination(), self.session
-
+        folder, account_id = self.destination()
+        session = self.session
         work = partial(export_research, session.database, account_id, folder)
         session.job.run(work, lambda made: session.remark.emit(f"Wrote {made}."))
         self.accept()

@@ -29,8 +29,6 @@ Editor = TypeVar("Editor", bound=QWidget)
 
 
 class Form(QDialog):
-    takes_barcode = False
-
     def __init__(
         self, parent: QWidget, session: Session, title: str, intro: str = "", verb: str = "Save"
     ) -> None:
@@ -54,6 +52,7 @@ class Form(QDialog):
         self.ok.setDefault(True)  # only now that it is in the dialog, or Enter would cancel
         self.intro.setVisible(bool(intro))
         self.on_submit: Callable[[], object] = self.submit
+        self.takes_barcode = self.submits_on_scan = False
         self._is_open = True
 
     def submit(self) -> None:
@@ -75,8 +74,8 @@ class Form(QDialog):
     def line(self, title: str, text: str = "", hint: str = "") -> QLineEdit:
         return self.add(title, QLineEdit(text, placeholderText=hint, maxLength=MAX_LINE))
 
-    def barcode(self, title: str, text: str = "") -> QLineEdit:
-        self.takes_barcode = True
+    def barcode(self, title: str, text: str = "", *, submits: bool = False) -> QLineEdit:
+        self.takes_barcode, self.submits_on_scan = True, submits
         return self.line(title, text)
 
     def secret(self, title: str) -> QLineEdit:
@@ -112,6 +111,8 @@ class Form(QDialog):
 
     def warn(self, error: InputError) -> None:
         self.error.set(str(error), ALARM)
+        self._columns.activate()
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def showEvent(self, event: QShowEvent) -> None:
         """Tab goes through the boxes, then to the main button."""

@@ -89,25 +89,18 @@ class AccountsForm(Form):
         account = self._known[self.account.currentIndex()]
         password = self.password.text()
         roles = Role(sum(role for role, check in self.roles.items() if check.isChecked()))
-        if not account:
-            self.act(
-                partial(
-                    accounts.add_account,
-                    login=self.login.text(),
-                    name=self.name.text(),
-                    roles=roles,
-                    password=password,
-                )
-            )
-            return
+        session, login, name = self.session, self.login.text(), self.name.text()
 
-        def change(actor: Actor) -> None:
+        def save(actor: Actor) -> None:
+            if not account:
+                accounts.add_account(actor, login=login, name=name, roles=roles, password=password)
+                return
             if password:
                 accounts.set_password(actor, account, password)
             if roles != account.roles:
                 accounts.set_roles(actor, account, roles)
 
-        self.act(change)
+        self.act(save, lambda _: session.remark.emit(f"The account of {name} is saved."))
 
 
 class PasswordForm(Form):
@@ -118,7 +111,7 @@ class PasswordForm(Form):
         )
 
     def submit(self) -> None:
-        old, new = self.old.text(), self.new.text()
+        session, old, new = self.session, self.old.text(), self.new.text()
         if new != self.again.text():
             raise InputError("The two new passwords differ.")
 
@@ -126,7 +119,7 @@ class PasswordForm(Form):
             actor.confirm(old)
             accounts.set_password(actor, actor.account, new)
 
-        self.act(change)
+        self.act(change, lambda _: session.remark.emit("Your password is changed."))
 
 
 class BenchForm(Form):
@@ -138,7 +131,9 @@ class BenchForm(Form):
             "Foot pedal's key",
             QKeySequenceEdit(QKeySequence(bench.pedal_key), maximumSequenceLength=1, clearButtonEnabled=True),
         )
-        self.producers = self.text("GenTL producers,\none path a line", "\n".join(map(str, bench.producers)))
+        self.producers = self.text(
+            "GenICam camera drivers\n(.cti files, one a line)", "\n".join(map(str, bench.producers))
+        )
 
     def submit(self) -> None:
         objectives = tuple(dict.fromkeys(filter(None, map(str.strip, self.objectives.text().split(",")))))

@@ -33,8 +33,8 @@ class Capture(QObject):
         self._checks = session.lane()
         self._stored: dict[int, Thumbnail] = {}  # by field id; used on the checking thread only
         self._last_taken: tuple[int, str, Thumbnail] | None = None  # with its case's id and accession
-        session.case_switched.connect(self.disarm)
-        session.actor_changed.connect(self.disarm)
+        for change in (session.case_switched, session.actor_changed, session.slide_doubted):
+            change.connect(self.disarm)
         microscope.changed.connect(self._on_camera)
         microscope.judged.connect(self._on_verdicts)
 
@@ -46,18 +46,20 @@ class Capture(QObject):
         if not session.can_edit(BENCH):
             return "This case is signed, or your account may not capture."
         if not live or not feed or not feed.state.frame:
-            return "There is no picture from a camera."
+            return "There was no picture from a camera."
         if live.frame.not_before < session.opened_at:
-            return "This picture was taken before the case was opened. Take a new one."
+            return "This picture was taken before the case or slide was opened. Take a new one."
         return None
 
     def capture(self) -> None:
         live, case, last = self._microscope.live, self._session.case, self._last_taken
         if self.obstacle or not live or not case:
-            self._warn(f"{NOT_CAPTURED}. {self.obstacle}")
+            self.warn(f"{NOT_CAPTURED}. {self.obstacle}")
+        elif self._session.slide_doubt:
+            self._ask_about_slide(case)
         elif last and last[0] != case.id and same_field(last[2], live.thumbnail):
             self._last_taken = None
-            self._warn(
+            self.warn(
                 f"{NOT_CAPTURED}: this is the last field of case {last[1]}. "
                 "Change the slide, or press again if it belongs here."
             )
@@ -66,12 +68,22 @@ class Capture(QObject):
             self._checks.run(partial(self._duplicate_of, live, case), self._warn_of_duplicate)
 
     def arm(self) -> None:
-        self.auto = AutoCapture()
+        if self._session.slide_doubt and (case := self._session.case):
+            self._ask_about_slide(case)
+        else:
+            self.auto = AutoCapture()
         self.changed.emit()
 
     def disarm(self) -> None:
         self.auto = None
         self.changed.emit()
+
+    def _ask_about_slide(self, case: Case) -> None:
+        why, self._session.slide_doubt = self._session.slide_doubt, ""
+        self.warn(
+            f"{NOT_CAPTURED}, because {why}. "
+            f"Scan the slide's barcode, or press again if it belongs to {case.title}."
+        )
 
     def _take(self, live: LiveFrame, case: Case) -> None:
         frame, session = live.frame, self._session
@@ -101,7 +113,7 @@ class Capture(QObject):
             return
         if auto.slide_is_gone(live, shows_tissue=verdicts.summary.reason_code not in _NO_SLIDE):
             self.disarm()
-            self._warn("Auto-capture is off, because the slide seems to have been removed.")
+            self.warn("Auto-capture is off, because the slide seems to have been removed.")
         elif (
             not self._intake.unsaved
             and not self._checks.pending
@@ -129,8 +141,8 @@ class Capture(QObject):
 
     def _warn_of_duplicate(self, number: int | None) -> None:
         if number:
-            self._warn(f"The field was captured, but it shows much the same tissue as field {number}.")
+            self.warn(f"The field was captured, but it shows much the same tissue as field {number}.")
 
-    def _warn(self, text: str) -> None:
+    def warn(self, text: str) -> None:
         QApplication.beep()  # the technician's eyes may be at the microscope
         self._session.problem.emit(text)

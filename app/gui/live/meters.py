@@ -12,6 +12,7 @@ from hardware.virtual import Stage
 from pipeline.images import resized
 
 _CLIPPING = 0.01
+_DARK, _ALERT = QColor("#26242b"), QColor("#ffd43b")
 
 
 class FocusMeter(QProgressBar):
@@ -38,7 +39,7 @@ class HistogramView(QWidget):
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor("#26242b"))
+            painter.fillRect(self.rect(), _DARK)
             if not (histogram := self._histogram):
                 return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -49,21 +50,18 @@ class HistogramView(QWidget):
                 painter.drawPolyline(
                     QPolygonF([QPointF(x, self.height() - y) for x, y in zip(across, channel, strict=True)])
                 )
-            ends = {
-                Qt.AlignmentFlag.AlignLeft: histogram.clipped_dark,
-                Qt.AlignmentFlag.AlignRight: histogram.clipped_bright,
-            }
-            for side, share in ends.items():
-                if share > _CLIPPING:
-                    painter.setPen(QColor("#ffd43b"))
-                    painter.fillRect(
-                        0 if side is Qt.AlignmentFlag.AlignLeft else self.width() - 4,
-                        0,
-                        4,
-                        self.height(),
-                        QColor("#ffd43b"),
-                    )
-                    painter.drawText(self.rect().adjusted(8, 2, -8, 0), side, f"{share:.0%} clipped")
+            self._mark_clipping(painter, histogram.clipped_dark, Qt.AlignmentFlag.AlignLeft, 0)
+            self._mark_clipping(
+                painter, histogram.clipped_bright, Qt.AlignmentFlag.AlignRight, self.width() - 4
+            )
+
+    def _mark_clipping(self, painter: QPainter, share: float, side: Qt.AlignmentFlag, x: int) -> None:
+        if share > _CLIPPING:
+            painter.fillRect(x, 0, 4, self.height(), _ALERT)
+            painter.setPen(_ALERT)
+            painter.setBackground(_DARK)
+            painter.setBackgroundMode(Qt.BGMode.OpaqueMode)
+            painter.drawText(self.rect().adjusted(8, 2, -8, 0), side, f"{share:.0%} clipped")
 
 
 class SlideMap(QWidget):

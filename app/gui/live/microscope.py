@@ -13,13 +13,14 @@ from app.gui.live.verdicts import Prepared, Verdicts, judge, prepare
 from app.gui.live.view import LiveView
 from app.gui.session import Session
 from app.gui.tasks import Latest
-from app.gui.widgets import ACCENT, WARNING
+from app.gui.widgets import ACCENT, NEUTRAL, WARNING
 from hardware import virtual
 from hardware.feed import Feed, Frame
 from models.card import caption
 from models.classes import Verdict
 from models.errors import InputError
 from pipeline.images import is_slide, open_slide, read_contents
+from pipeline.quality import SCALE_RANGE
 
 _POLL_MS = 5
 _METERS_EVERY_S = 0.12
@@ -223,9 +224,11 @@ class Microscope(QObject):
         view.objective.setCurrentText(self.objective)
         scale = self.live.calibration.um_per_px if self.live else None
         view.scale.set(
-            f"{scale:.3g} µm/px" if scale else "Not calibrated" if self.live else "",
-            ACCENT if scale else WARNING,
+            f"{scale:.3g} µm/px" if scale else "Scale not set" if self.live else "",
+            ACCENT if scale and SCALE_RANGE[0] <= scale <= SCALE_RANGE[1] else WARNING,
         )
+        uncorrected = self.live and not self.stage and not self.live.flat_field
+        view.white.set("White not set" if uncorrected else "", NEUTRAL)
         view.limits.setText(caption(model.card.title, model.card.limits) if model else "")
 
 

@@ -20,9 +20,11 @@ class LiveView(QWidget):
         self.canvas = Canvas()
         self.verdict = Chip()
         self.reason = OneLine()
-        self.scale = Chip()
+        self.scale, self.white = Chip(), Chip()
         self.objective = having(
-            QComboBox(), toolTip="The objective in use ([ and ])", accessibleName="Objective"
+            QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents),
+            toolTip="The objective in use ([ and ])",
+            accessibleName="Objective",
         )
         self.camera_name = label(bold=True, wrap=True)
         self.counts = Legend(list(Outcome)[:-1], in_a_row=False)
@@ -32,7 +34,7 @@ class LiveView(QWidget):
         self.limits = label(scale=0.85, wrap=True)
         self.map: SlideMap | None = None
         self._map_place, self.tools, self.set_up = column(), row(), row()
-        top = row(self.verdict, self.reason, label("Objective"), self.objective, self.scale)
+        top = row(self.verdict, self.reason, label("Objective"), self.objective, self.scale, self.white)
         top.setStretch(1, 1)
         parts = (
             self.camera_name,

@@ -10,7 +10,7 @@ from app.cases import cases, trail
 from app.cases.accounts import BENCH
 from app.cases.reading import Case
 from app.cases.values import Status
-from app.gui.dialogs import case_forms
+from app.gui.dialogs import case_forms, corrections
 from app.gui.dialogs.add_files import IMAGE_FILTER
 from app.gui.dialogs.details import Details
 from app.gui.dialogs.draft import DraftReport
@@ -79,7 +79,11 @@ def _working(window: Window) -> None:
 
     def send() -> None:
         if case := session.case:
-            session.act(partial(cases.send_for_review, case_id=case.id), lambda _: window.leave(case))
+            session.act(partial(cases.send_for_review, case_id=case.id), lambda _: sent(case))
+
+    def sent(case: Case) -> None:
+        window.leave(case)
+        session.remark.emit(f"Sent for review: {case.title}.")
 
     def show_history() -> None:
         if case := session.case:
@@ -104,22 +108,22 @@ def _correcting(window: Window) -> None:
     has_fields = _editable(session, lambda case: case.fields)
 
     def move_fields(parent: Window, session: Session, case: Case) -> Form:
-        return case_forms.MoveFields(parent, session, case, bench.field or case.fields[-1])
+        return corrections.MoveFields(parent, session, case, bench.field or case.fields[-1])
 
     def analyse_again() -> None:
         window.intake.analyse_again([field.id for field in bench.strip.fields])
 
     add("Move fields…", "Ctrl+M", _asking(window, move_fields), has_fields)
     add(
-        "Remove a slide…",
+        "Move a slide…",
         "",
-        _asking(window, case_forms.remove_slide),
+        _asking(window, corrections.MoveSlide),
         _editable(session, lambda case: len(case.slides) > 1),
     )
     add(
         "Discard this case…",
         "",
-        _asking(window, partial(case_forms.discard, then=window.leave)),
+        _asking(window, partial(corrections.discard, then=window.leave)),
         _editable(session, lambda case: not case.amendment_reason),
     )
     add("Analyse all fields again", "", analyse_again, has_fields)
@@ -130,4 +134,4 @@ def _leaving(window: Window) -> None:
     add = partial(window.commands.add, "Case")
     add("Close the case", "Ctrl+W", lambda: window.leave(session.case), lambda: session.case)
     add("Lock", LOCK, window.lock)
-    add("Quit", "Ctrl+Q", window.close)
+    add("Quit", "Ctrl+Q", window.close, None)

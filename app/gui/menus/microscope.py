@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from app.cases.accounts import BENCH
 from app.gui.dialogs.camera_forms import CalibrateColour, CalibrateScale, ChooseCamera
 from app.gui.dialogs.form import Form
+from app.gui.live.capture import NOT_CAPTURED
 from app.gui.widgets import row, styled, tool
 from app.gui.window import Window
 
@@ -46,11 +47,17 @@ def _capturing(window: Window) -> None:
     window.bench.live_view.tools.addLayout(row(tool(verdicts), tool(auto), big, spacing=2))
 
     # Where capture does not apply, its key says why, or first brings the microscope into view.
-    explain = QAction(window, autoRepeat=False)
-    explain.triggered.connect(
-        lambda: capture.capture() if window.at_microscope() else window.show_microscope()
-    )
-    window.keys.shortcuts.append(("Space", explain))
+    def explain() -> None:
+        if window.at_microscope():
+            capture.capture()
+            return
+        window.show_microscope()
+        if microscope.feed:
+            capture.warn(f"{NOT_CAPTURED}, because the microscope was not in view. Press again.")
+
+    otherwise = QAction(window, autoRepeat=False)
+    otherwise.triggered.connect(explain)
+    window.keys.shortcuts.append(("Space", otherwise))
     session.bench_changed.connect(lambda: window.keys.use_pedal(session.bench.pedal_key))
 
 
@@ -58,8 +65,11 @@ def _setting_up(window: Window) -> None:
     session, microscope = window.session, window.bench.microscope
     add = partial(window.commands.add, "Microscope")
 
+    def has_turret() -> bool:
+        return window.at_microscope() and not microscope.stage
+
     def has_real_camera() -> bool:
-        return window.at_microscope() and bool(microscope.live) and not microscope.stage
+        return has_turret() and bool(microscope.live)
 
     def turn_turret(by: int) -> None:
         names = session.bench.objectives
@@ -70,8 +80,8 @@ def _setting_up(window: Window) -> None:
         window.show_microscope()
         form(window, session, microscope).open()
 
-    add("Next objective", "]", partial(turn_turret, 1), has_real_camera)
-    add("Previous objective", "[", partial(turn_turret, -1), has_real_camera)
+    add("Next objective", "]", partial(turn_turret, 1), has_turret)
+    add("Previous objective", "[", partial(turn_turret, -1), has_turret)
     choose = add("Camera…", "Ctrl+K", partial(ask, ChooseCamera))
     scale = add("Set scale…", "", partial(ask, CalibrateScale), has_real_camera)
     colour = add("Set white…", "", partial(ask, CalibrateColour), has_real_camera)

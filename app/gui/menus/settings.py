@@ -7,6 +7,7 @@ from app.gui.commands import key_title
 from app.gui.dialogs.exports import ExportResearch
 from app.gui.dialogs.listings import listing
 from app.gui.dialogs.settings_forms import AccountsForm, BenchForm, LaboratoryForm, PasswordForm
+from app.gui.widgets import button
 from app.gui.window import Window
 
 
@@ -20,7 +21,8 @@ def add_to(window: Window) -> None:
         rows = [[key_title(action.data()), title] for title, action in commands if action.data()]
         listing(window, session, "Keys", ["Key", "Command"], rows).open()
 
-    add("Models", "Ctrl+T", lambda: window.show_page(window.models))
+    models = add("Models", "Ctrl+T", lambda: window.show_page(window.models))
+    window.worklist.top.addWidget(button("Models", models.trigger))
     add("This bench…", "", lambda: BenchForm(window, session).open())
     add("Your password…", "", lambda: PasswordForm(window, session).open())
     add("Laboratory…", "", partial(window.ask_after, read_laboratory, LaboratoryForm), administers)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from app.cases.accounts import Role
 from app.gui.canvas import Tool
-from app.gui.widgets import row, tool
+from app.gui.widgets import button, row, tool
 from app.gui.window import Window
 
 _ZOOM_STEP = 1.4
@@ -36,6 +36,7 @@ def add_to(window: Window) -> None:
     def deciding() -> bool:
         return window.at_bench() and bool(bench.review.reviewed) and window.session.can_edit(Role.PATHOLOGIST)
 
+    window.worklist.top.addWidget(button("Microscope", window.show_microscope))
     microscope = tool(add("Microscope", "M", window.show_microscope), "Microscope (M)")
     microscope.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     bench.above_strip.addWidget(microscope)

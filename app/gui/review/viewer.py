@@ -4,13 +4,25 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QButtonGroup, QSizePolicy, QToolButton, QWidget
 
 from app.cases.drafting import decision_text
+from app.cases.reading import Case
 from app.gui.canvas import Canvas
 from app.gui.review.cell_card import CellCard
 from app.gui.review.gallery import Group
 from app.gui.review.shown import Shown, Step, overlay_picture
 from app.gui.session import Session
 from app.gui.tasks import Latest
-from app.gui.widgets import VERDICT_COLOURS, Chip, OneLine, column, having, label, panel, row, styled
+from app.gui.widgets import (
+    LIT_WHEN_ON,
+    VERDICT_COLOURS,
+    Chip,
+    OneLine,
+    column,
+    having,
+    label,
+    panel,
+    row,
+    styled,
+)
 from app.words import local_time
 from models.card import caption
 from models.classes import REVIEW_REASONS, Outcome
@@ -24,6 +36,7 @@ class Viewer(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self.shown: Shown | None = None
         self.selection: list[int] = []
         self._outlined = True
@@ -52,7 +65,9 @@ class Viewer(QWidget):
         self.steps = QButtonGroup(self)
         for number, step in enumerate(Step):
             button = having(QToolButton(), text=step.value, checkable=True, checked=not number)
-            having(button, focusPolicy=Qt.FocusPolicy.NoFocus, toolTip="Next step (V)")
+            having(
+                button, focusPolicy=Qt.FocusPolicy.NoFocus, toolTip="Next step (V)", styleSheet=LIT_WHEN_ON
+            )
             self.steps.addButton(button, number)
         self.steps.idClicked.connect(self._draw_step)
         self.tools = row(row(*self.steps.buttons(), spacing=0), None)
@@ -122,7 +137,7 @@ class Viewer(QWidget):
         )
 
     def _describe(self) -> None:
-        shown = self.shown
+        shown, case = self.shown, self._session.case
         summary = shown.field.summary if shown else None
         if summary:
             self.verdict.set(summary.headline, VERDICT_COLOURS[summary.verdict])
@@ -133,14 +148,15 @@ class Viewer(QWidget):
         self.limits.setText(caption(summary.model, summary.limits) if summary else "")
         decided = decision_text(shown.field.decisions) if shown else ""
         self.decision.set(f"✓ {decided}" if shown and shown.field.decisions.on_field else decided)
-        self.facts.setText("  ·  ".join(_facts(shown)) if shown else "")
+        self.facts.setText("  ·  ".join(_facts(shown, case)) if shown and case else "")
 
 
-def _facts(shown: Shown) -> list[str]:
+def _facts(shown: Shown, case: Case) -> list[str]:
     origin, summary = shown.image.origin, shown.field.summary
     tumour, nuclei = shown.reviewed.tumour_count() if shown.reviewed else (0, 0)
     facts = [
         f"Field {shown.field.number}",
+        case.slide_title(shown.field.slide_id),
         f"tumour nuclei {tumour / nuclei:.0%} ({tumour:,} of {nuclei:,})" if nuclei else "",
         summary.scale if summary else "",
         origin.objective or "",

@@ -1,7 +1,7 @@
 import pytest
 
 from app.cases import cases, signing
-from app.cases.corrections import discard, move_fields, remove_slide
+from app.cases.corrections import discard, move_fields, move_slide
 from app.cases.errors import Conflict, Refused
 from app.cases.integrity import check
 from app.cases.reading import read_case
@@ -47,21 +47,38 @@ def test_a_case_that_was_ever_signed_cannot_be_discarded(lab):
         discard(lab.pathologist, case.id)
 
 
-def test_a_slide_added_to_the_wrong_case_is_freed_once_its_fields_have_left(lab):
-    wrong, right = lab.case("S-1"), lab.case("S-2")
+@pytest.mark.parametrize(
+    ("accession", "home"), [("S-2", "S-2"), ("", "S-2-B"), ("s-2-b", "s-2-b"), ("S-9", "S-9")]
+)
+def test_a_slide_added_to_the_wrong_case_leaves_with_its_fields(lab, accession, home):
+    wrong = lab.case("S-1", [CellClass.SQUAMOUS])
+    lab.case("S-2")
     slide = cases.add_slide(lab.technician, wrong.id, "S-2-B")
     lab.add_field(wrong, CellClass.NORMAL, slide)
-    with pytest.raises(Refused, match="First move field 1"):
-        remove_slide(lab.technician, slide)
-    with pytest.raises(Refused, match="accession number"):
-        remove_slide(lab.technician, min(wrong.slides))
-    move_fields(lab.technician, wrong, [lab.read(wrong).fields[0].id], "S-2", "wrong case")
-    remove_slide(lab.technician, slide)
-    cases.add_slide(lab.technician, right.id, "S-2-B")
+    stays, goes = lab.read(wrong).fields
+    right = move_slide(lab.technician, slide, accession)
 
+    assert right.accession == home
+    assert [(field.id, right.slides[field.slide_id].upper()) for field in right.fields] == [
+        (goes.id, "S-2-B")
+    ]
+    assert [field.id for field in lab.read(wrong).fields] == [stays.id]
     assert list(lab.read(wrong).slides.values()) == ["S-1"]
-    assert [entry.accession for entry in worklist(lab.database, "S-2-B")] == ["S-2"]
+    assert [entry.accession for entry in worklist(lab.database, "S-2-B")] == [home]
     assert check(lab.database) == []
+
+
+def test_a_slide_that_cannot_move_stays_whole(lab):
+    wrong, signed = lab.case("S-7"), lab.signed()
+    slide = cases.add_slide(lab.technician, wrong.id, "S-7-B")
+    for slide_id, accession, why in (
+        (min(wrong.slides), "", "accession number"),
+        (slide, "S-7", "opens this case"),
+        (slide, signed.accession, "is signed"),
+    ):
+        with pytest.raises(Refused, match=why):
+            move_slide(lab.technician, slide_id, accession)
+    assert list(lab.read(wrong).slides.values()) == ["S-7", "S-7-B"]
 
 
 def test_a_field_that_a_colleague_has_moved_is_not_moved_again(lab):

@@ -68,7 +68,7 @@ def test_the_lock_hides_the_patient_and_keeps_what_was_being_typed(person):
     person.until(lambda: person.session.locked)
     assert not person.dialog()
     assert not person.window.patient_bar.isVisible()
-    assert not any(action.isEnabled() for action in person.window.commands.by_title.values())
+    assert [title for title, act in person.window.commands.by_title.items() if act.isEnabled()] == ["Quit"]
     person.window.gate.password.setText(PASSWORD)
     person.window.gate.go.click()
     person.settle()

@@ -45,7 +45,7 @@ def test_a_picture_from_before_the_case_was_opened_cannot_enter_it(person, tmp_p
     person.until(lambda: microscope.live)
     person.scan("S-02")
     person.press(Key.Key_Space)
-    assert "before the case was opened" in person.problem
+    assert "before the case or slide was opened" in person.problem
     assert not person.session.case.fields
 
 
@@ -131,5 +131,5 @@ def test_calibration_is_per_objective_and_the_uncorrected_frame_is_kept(person, 
     with person.session.database.reading() as connection:
         assert connection.exec_driver_sql("SELECT content FROM images").scalar() == encode_image(raw, ".png")
     person.command("Next objective")
-    person.until(lambda: person.bench.live_view.scale.text() == "Not calibrated")
+    person.until(lambda: person.bench.live_view.scale.text() == "Scale not set")
     assert len(person.session.workspace.read_bench().calibrations) == 1

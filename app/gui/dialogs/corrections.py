@@ -1,0 +1,93 @@
+"""The dialogs that correct what went into the wrong case."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from app.cases import corrections
+from app.cases.reading import Case, Field, find_case
+from app.gui.dialogs.form import Form
+from app.gui.session import Session
+from app.gui.tasks import Latest
+from app.gui.widgets import label
+from app.words import counted
+
+
+class _Move(Form):
+    """Names the patient whose case a barcode opens, before anything goes there."""
+
+    def ask_for_case(self, when_empty: str) -> None:
+        self._when_empty, self._lookups = when_empty, Latest(self.session.records)
+        self.target = self.barcode("To the case")
+        self.whose = self.add("", label(when_empty, bold=True, wrap=True))
+        self.target.textChanged.connect(self._look_up)
+
+    def _look_up(self, barcode: str) -> None:
+        self.whose.setText("")
+        self._lookups.run(partial(find_case, self.session.database, barcode), self._show_whose)
+
+    def _show_whose(self, case: Case | None) -> None:
+        if self._is_open:
+            unknown = "This starts a new case." if self.target.text().strip() else self._when_empty
+            self.whose.setText(f"This is {case.title}." if case else unknown)
+
+
+class MoveFields(_Move):
+    def __init__(self, parent: QWidget, session: Session, case: Case, field: Field) -> None:
+        intro = f"From {case.title}. Results and decisions go with a field, and both cases record the move."
+        super().__init__(parent, session, "Move fields", intro, "Move")
+        self._case = case
+        self._choices = {f"Field {each.number}": [each.id] for each in case.fields}
+        if len(case.fields) > 1:
+            self._choices = {f"All {len(case.fields):,} fields": [f.id for f in case.fields]} | self._choices
+        self.ask_for_case("Scan or type its barcode.")
+        self.reason = self.line("Reason")
+        self.which = self.choice("Move", list(self._choices), f"Field {field.number}")
+
+    def submit(self) -> None:
+        session, ids = self.session, self._choices[self.which.currentText()]
+
+        def moved(to: Case) -> None:
+            session.doubt_slide(f"fields have been moved to case {to.accession}")
+            session.remark.emit(f"Moved {counted(len(ids), 'field')} to {to.title}.")
+
+        move = partial(
+            corrections.move_fields,
+            seen=self._case,
+            field_ids=ids,
+            barcode=self.target.text(),
+            reason=self.reason.text(),
+        )
+        self.act(move, moved)
+
+
+class MoveSlide(_Move):
+    def __init__(self, parent: QWidget, session: Session, case: Case) -> None:
+        intro = f"For a slide that does not belong to {case.title}. Its fields go with it."
+        super().__init__(parent, session, "Move a slide", intro, "Move")
+        _, *added = case.slides
+        self._slides = {case.slides[slide_id]: slide_id for slide_id in added}
+        self.ask_for_case("Left empty, the slide gets a case of its own.")
+        self.which = self.choice("Slide", list(self._slides), case.slides.get(session.slide_id or 0, ""))
+
+    def submit(self) -> None:
+        session, barcode = self.session, self.which.currentText()
+
+        def moved(to: Case) -> None:
+            session.open_barcode(barcode, partial(session.doubt_slide, f"slide {barcode} has been moved"))
+            session.remark.emit(f"Moved slide {barcode} to {to.title}.")
+
+        move = partial(corrections.move_slide, slide_id=self._slides[barcode], accession=self.target.text())
+        self.act(move, moved)
+
+
+def discard(parent: QWidget, session: Session, case: Case, then: Callable[[Case], object]) -> Form:
+    def discarded(_: None) -> None:
+        then(case)
+        session.remark.emit(f"Discarded {case.title}.")
+
+    intro = f"If {case.title} was started by mistake, this takes it off the worklist and frees its barcode."
+    form = Form(parent, session, "Discard this case", intro, "Discard")
+    form.on_submit = lambda: form.act(partial(corrections.discard, case_id=case.id), discarded)
+    return form

@@ -1,0 +1,138 @@
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from app.cases.values import Patient
+from models.classes import CellClass
+
+Key = Qt.Key
+
+
+@pytest.fixture
+def capturing(person, lab):
+    case = lab.case("S-120")
+    person.scan("S-120")
+    person.look_at(400, 300)
+    return case
+
+
+def assert_capture_asks_first(person, why):
+    before = len(person.session.case.fields)
+    person.capture(CellClass.SQUAMOUS)
+    assert why in person.problem
+    assert len(person.session.case.fields) == before
+    person.press(Key.Key_Space)
+    assert len(person.session.case.fields) == before + 1
+
+
+def test_a_scan_behind_a_dialog_stops_auto_capture(person, lab, capturing):
+    person.press(Key.Key_A)
+    person.until(lambda: person.session.case.fields)
+    person.command("History")
+    person.scan("S-02")
+    assert not person.bench.capture.auto
+
+
+def test_the_slide_is_in_doubt_after_a_lock(person, capturing):
+    person.window.lock()
+    person.session.sign_in(person.session.actor)
+    assert_capture_asks_first(person, "locked")
+
+
+def test_auto_capture_asks_first_too_and_a_scan_answers(person, capturing):
+    person.window.lock()
+    person.session.sign_in(person.session.actor)
+    person.press(Key.Key_A)
+    assert not person.window.commands.by_title["Auto-capture"].isChecked()
+    person.window.lock()
+    person.session.sign_in(person.session.actor)
+    person.scan("S-120")
+    person.capture(CellClass.NORMAL)
+    assert len(person.session.case.fields) == 1
+
+
+def test_a_new_slide_scanned_into_the_details_replaces_nothing_unasked(person, lab, capturing):
+    person.command("Details")
+    person.scan("S-999")
+    person.submit(person.dialog())
+    assert "changes the identifier" in person.dialog().error.text()
+    assert lab.read(capturing).patient == capturing.patient
+    person.press(Key.Key_Escape)
+    assert_capture_asks_first(person, "scanned")
+
+
+def test_a_changed_identifier_is_saved_the_second_time(person, capturing):
+    person.command("Details")
+    person.dialog().identifier.setText("P-right")
+    for _ in range(2):
+        person.submit(person.dialog())
+    assert person.session.case.patient.identifier == "P-right"
+
+
+def test_a_known_patient_goes_away_with_their_identifier(person, capturing):
+    person.scan("S-02")
+    person.command("Details")
+    form = person.dialog()
+    person.scan(capturing.patient.identifier)
+    assert form.name.text() == capturing.patient.name
+    form.identifier.setFocus()
+    person.press(Key.Key_9)
+    assert (form.name.text(), form.born.text(), form.sex.currentText()) == ("", "", "")
+    assert not person.session.slide_doubt
+
+
+def test_a_scan_into_a_file_dialog_opens_its_case_afterwards(person, lab, capturing):
+    def scan_and_cancel():
+        dialog = QApplication.activeModalWidget()
+        QTest.keyClicks(person.target(), "S-02")
+        QTest.keyClick(person.target(), Key.Key_Tab)
+        QTimer.singleShot(200, dialog.reject)
+
+    lab.case("S-02")
+    QTimer.singleShot(300, scan_and_cancel)
+    QFileDialog.getOpenFileName(person.window, options=QFileDialog.Option.DontUseNativeDialog)
+    person.until(lambda: person.session.case and person.session.case.accession == "S-02")
+
+
+def test_moving_names_the_patient_and_the_next_capture_asks(person, lab, capturing):
+    right = lab.case("S-02", name="Other patient")
+    person.capture(CellClass.NORMAL)
+    person.command("Move fields")
+    person.scan("S-02")
+    assert "Other patient" in person.dialog().whose.text()
+    QTest.keyClicks(person.target(), "mix-up")
+    person.submit(person.dialog())
+    assert len(lab.read(right).fields) == 1
+    assert_capture_asks_first(person, "moved to case S-02")
+
+
+def test_a_slide_added_by_mistake_gets_its_own_case_in_one_step(person, capturing):
+    person.command("Add a slide")
+    person.scan("S-121")
+    person.capture(CellClass.NORMAL)
+    person.press(Key.Key_PageDown)
+    assert "slide S-121" in person.viewer.facts.text()
+    person.command("Move a slide")
+    person.submit(person.dialog())
+    case = person.session.case
+    assert (case.accession, case.patient, len(case.fields)) == ("S-121", Patient(), 1)
+
+
+def test_the_start_of_a_known_number_is_taken_for_a_new_one(person, capturing):
+    person.command("Close the case")
+    person.window.worklist.search.setText("S-12")
+    person.press(Key.Key_Return)
+    assert person.dialog().windowTitle() == "Start a case"
+    person.press(Key.Key_Escape)
+    person.press(Key.Key_Down)
+    person.press(Key.Key_Return)
+    assert person.session.case.id == capturing.id
+
+
+def test_the_capture_key_says_when_it_took_nothing(person, capturing):
+    person.capture(CellClass.NORMAL)
+    person.press(Key.Key_PageDown)
+    person.press(Key.Key_Space)
+    assert "Nothing was captured" in person.problem
+    assert person.window.at_microscope()
