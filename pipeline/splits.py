@@ -47,7 +47,7 @@ def assign(
     assigned, left_out, met = [], Counter[str](), set()
     for group, split, digest in zip(joined, splits, digests, strict=True):
         why = (
-            "they share a group, or are copies, across the test split" if group in tested
+            "their patient or group, or a copy, is in the test split" if group in tested
             else "they are copies of each other with different labels" if labelled[digest] > 1
             else "they are duplicates" if digest in met
             else ""

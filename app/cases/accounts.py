@@ -58,7 +58,10 @@ class Actor:
             yield change
 
     def confirm(self, password: str) -> None:
-        sign_in(self.database, self.account.login, password)
+        try:
+            sign_in(self.database, self.account.login, password)
+        except Refused:
+            raise Refused("The password is wrong.") from None
 
 
 def list_accounts(database: Database) -> list[Account]:

@@ -6,8 +6,9 @@ from app.cases.accounts import read_laboratory
 from app.cases.database import Database
 from app.cases.decisions import Decisions, Reviewed, kind_title
 from app.cases.fields import read_analysis, read_image, read_origins
+from app.cases.issued import issued_reports, standing
 from app.cases.reading import Case, Field
-from app.cases.report import FieldLine, Kind, Report, picture_of
+from app.cases.report import FieldLine, Kind, Picture, Reference, Report, picture_of
 from app.cases.values import TumourFraction
 from app.words import counted
 from models.classes import Verdict
@@ -47,7 +48,15 @@ def count_tumour(database: Database, case: Case) -> TumourFraction | None:
 
 
 def draft_report(database: Database, case: Case) -> Report:
-    pictured = pictured_fields(case)
+    pictured, earlier = pictured_fields(case), issued_reports(database, case.id)
+
+    def line(field: Field) -> FieldLine:
+        if field.id not in pictured or not field.result_id:
+            return field_line(field)
+        reviewed = Reviewed.of(read_analysis(database, field.result_id), field.decisions)
+        rgb = read_image(database, field.id).rgb
+        return field_line(field, picture_of(rgb, reviewed, plain=case.draft.plain_pictures))
+
     return Report(
         kind=Kind.DRAFT,
         created=datetime.now().astimezone(),
@@ -56,27 +65,24 @@ def draft_report(database: Database, case: Case) -> Report:
         patient=case.patient,
         specimen=case.specimen,
         draft=case.draft,
-        fields=tuple(in_parallel(lambda field: _line(database, field, field.id in pictured), case.fields)),
+        fields=tuple(in_parallel(line, case.fields)),
         synthetic=any(origin.synthetic for origin in read_origins(database, case.id).values()),
+        refers_to=Reference.to(standing(earlier)) if earlier else None,
+        addenda=tuple(Reference.to(one.report) for one in earlier if one.report.kind is Kind.ADDENDUM),
         note=case.amendment_reason,
     )
 
 
-def _line(database: Database, field: Field, pictured: bool) -> FieldLine:
-    picture = None
-    if pictured and field.result_id:
-        reviewed = Reviewed.of(read_analysis(database, field.result_id), field.decisions)
-        picture = picture_of(read_image(database, field.id).rgb, reviewed)
-    return FieldLine(
-        name=str(field.number),
-        summary=field.summary,
-        decision=decision_text(field.decisions),
-        picture=picture,
-    )
+def field_line(field: Field, picture: Picture | None = None) -> FieldLine:
+    decision = decision_text(field.decisions)
+    return FieldLine(name=str(field.number), summary=field.summary, decision=decision, picture=picture)
 
 
 def decision_text(decisions: Decisions) -> str:
-    parts = [kind_title(decisions.on_field.kind)] if decisions.on_field else []
-    if cells := len(decisions.on_cells):
-        parts.append(f"{counted(cells, 'cell')} decided")
+    field, cells = decisions.on_field, decisions.on_cells.values()
+    parts = [kind_title(field.kind)] if field else []
+    if cells:
+        cancers = sum(map(bool, cells))
+        contrary = f", {cancers:,} as cancer" if cancers and field and not field.kind else ""
+        parts.append(f"{counted(len(cells), 'cell')} decided{contrary}")
     return "; ".join(parts).capitalize()

@@ -80,6 +80,13 @@ def in_use(database: Database, subject: Subject) -> Model:
     return read_stored(database, standing[-1]) if standing else load_model(DEFAULTS[subject])
 
 
+def before_the_last_choice(made: list[Choice], subject: Subject) -> str | None:
+    """The model that rolling back would bring into use, if there is a choice to roll back."""
+    titles = {choice.model_id: choice.title for choice in made}
+    standing = [load_model(DEFAULTS[subject]).card.title, *map(titles.get, _standing(made, subject))]
+    return standing[-2] if len(standing) > 1 else None
+
+
 def model_for(database: Database, field_id: int, rgb: Rgb) -> Model:
     """The model of single cells judges only cut-out cells, and only in a lavage case."""
     query = sql.select(cases.c.specimen).join_from(fields, cases).where(fields.c.id == field_id)

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from pipeline.images import Rgb, encode_image, resized
 from pipeline.summary import Summary
 
 _PICTURE_PX = 800
+_PEN_ON_PAPER = 0.6  # finer than on screen, or the outlines of a crowded field hide its tissue
 
 
 class Kind(StrEnum):
@@ -44,6 +46,13 @@ class Signature(Value):
 class Reference(Value):
     number: int
     issued: datetime
+    text: str = ""  # its diagnosis, or an addendum's text
+
+    @classmethod
+    def to(cls, report: "Report") -> Self:
+        diagnosis = report.draft.diagnosis.wording if report.draft.diagnosis else ""
+        text = report.note if report.kind is Kind.ADDENDUM else diagnosis
+        return cls(number=report.number, issued=report.created, text=text)
 
 
 class Report(Value):
@@ -59,6 +68,7 @@ class Report(Value):
     number: int = 0
     signature: Signature | None = None
     refers_to: Reference | None = None  # the report that this one amends or adds to
+    addenda: tuple[Reference, ...] = ()  # to the reports that an amendment replaces
     note: str = ""  # an amendment's reason, or an addendum's text
 
     @property
@@ -76,8 +86,10 @@ def outlines_and_looks(reviewed: Reviewed) -> tuple[list[Floats], Ints]:
     return analysis.outlines_px + rings, looks
 
 
-def picture_of(rgb: Rgb, reviewed: Reviewed) -> Picture:
+def picture_of(rgb: Rgb, reviewed: Reviewed, *, plain: bool = False) -> Picture:
     analysis, zoom = reviewed.analysis, _PICTURE_PX / max(rgb.shape)
-    canvas = outlined(resized(rgb, zoom), *outlines_and_looks(reviewed), zoom)
+    canvas = resized(rgb, zoom)
+    if not plain:
+        canvas = outlined(canvas, *outlines_and_looks(reviewed), zoom, density=_PEN_ON_PAPER)
     known = analysis.known_um_per_px
     return Picture(jpeg=encode_image(canvas, ".jpg"), width_um=known * rgb.shape[1] if known else None)

@@ -135,4 +135,5 @@ class Draft(Value):
     comment: Prose = ""
     limitations: Prose = ""
     pictured: tuple[int, ...] | None = None  # field ids; None leaves the choice to the program
+    plain_pictures: bool = False  # without outlines
     fraction: TumourFraction | None = None  # only once the pathologist has confirmed it

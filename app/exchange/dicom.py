@@ -8,9 +8,10 @@ from pathlib import Path
 from PIL import ImageCms
 from pydicom import Dataset, FileMetaDataset, uid
 
-from app.cases import fields, signing
+from app.cases import fields
 from app.cases.database import Database
 from app.cases.errors import Refused
+from app.cases.issued import issued_reports, signed_pdf
 from app.cases.reading import Case, Field
 from app.cases.report import Report
 from app.exchange.names import Names, safe_stem
@@ -26,7 +27,7 @@ def export_dicom(database: Database, case: Case, folder: Path, progress: Progres
     """Returns the number of files. The same case always gives the same UIDs."""
     if not case.status.is_frozen:
         raise Refused(f"Case {case.accession} is not signed, so it cannot be exported as DICOM.")
-    issued = signing.issued_reports(database, case.id)
+    issued = issued_reports(database, case.id)
     names = Names()
     stem = safe_stem(case.accession)
     first, latest = issued[0].report, issued[-1].report  # the patient is as last signed
@@ -48,7 +49,7 @@ def export_dicom(database: Database, case: Case, folder: Path, progress: Progres
     for one in issued:
         save(
             f"report-{one.report.number}",
-            _document(_study(first, latest), one.report, signing.signed_pdf(database, one.id)),
+            _document(_study(first, latest), one.report, signed_pdf(database, one.id)),
         )
     return len(case.fields) + len(issued)
 

@@ -69,8 +69,11 @@ class BenchPage(QWidget):
         self._refresh()
 
     def step_field(self, by: int) -> None:
+        """The microscope comes before the first field, if there is a camera."""
         order = [None, *(field.id for field in self.strip.fields)]
-        self.show_field(order[min(max(order.index(self.field_id) + by, 0), len(order) - 1)])
+        place = order.index(self.field_id) + by
+        if (0 if self.microscope.feed else 1) <= place < len(order):
+            self.show_field(order[place])
 
     def _begin_case(self) -> None:
         """A case being captured opens at the microscope, and any other at its most pressing field."""

@@ -139,6 +139,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def centre_on(self, x: float, y: float, at_most_px: float) -> None:
         """Also zooms in, if more than `at_most_px` of the image's width is in view."""
         area = self.visible_area()
+        if self._overlay.limits.width() <= at_most_px and area.contains(
+            self._overlay.limits.adjusted(1, 1, -1, -1)
+        ):
+            return  # a small image is close enough, and all in view
         area.setSize(area.size() * min(1.0, at_most_px / area.width()))
         area.moveCenter(QPointF(x, y))
         self._view.setRange(area, padding=0)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from app.cases.reading import Case, Field
-from app.gui.widgets import ALARM, NEUTRAL, verdict_colour
+from app.gui.widgets import ALARM, NEUTRAL, draw_tick, verdict_colour
 from models.classes import CellClass
 
 WIDTH = 176
@@ -15,6 +15,8 @@ _DECIDED_BENIGN = "#1f4fd0"
 def _caption(field: Field) -> tuple[str, QColor]:
     """The pathologist's decision takes the place of the suggestion."""
     summary, decision = field.summary, field.decisions.on_field
+    if decision and not decision.kind and field.decisions.finds_cancer:
+        return "Has cancer cells", QColor(ALARM)
     if decision and decision.kind is None:
         return "Not assessable", QColor(NEUTRAL)
     if decision and decision.kind is CellClass.NORMAL:
@@ -55,9 +57,7 @@ class _Tile(QStyledItemDelegate):
         painter.setPen(QColor("white"))
         painter.drawText(band.adjusted(4, 0, -3, 0), Qt.AlignmentFlag.AlignVCenter, index.data())
         if field.decisions.on_field:
-            badge = QRect(area.right() - 21, area.top(), 22, 20)
-            painter.fillRect(badge, QColor("#26242b"))
-            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, "✓")
+            draw_tick(painter, area)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setPen(QPen(option.palette.text(), 3, j=Qt.PenJoinStyle.MiterJoin))
             painter.drawRect(area.adjusted(-2, -2, 1, 1))

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtCore import QObject, QRect, Qt
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -103,6 +104,13 @@ class Chip(QLabel):
             self.setVisible(bool(text))
 
 
+class Choice(QComboBox):
+    """It ignores the wheel, one stray notch of which would change a diagnosis or a scale."""
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
 class Table(QTreeWidget):
     """Rows of plain text, in columns as wide as they need."""
 
@@ -167,3 +175,11 @@ def _filled(box: Box, parts: tuple[Part, ...], margin: int, spacing: int) -> Box
 
 def verdict_colour(verdict: Verdict) -> QColor:
     return QColor(VERDICT_COLOURS[verdict])
+
+
+def draw_tick(painter: QPainter, picture: QRect) -> None:
+    """Marks a picture as decided."""
+    badge = QRect(picture.right() - 17, picture.top(), 18, 17)
+    painter.fillRect(badge, QColor("#26242b"))
+    painter.setPen(QColor("white"))
+    painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, "✓")

@@ -186,6 +186,7 @@ class Window(QMainWindow):
         self.notices.dismiss()
         if self.session.case:
             self.show_page(self.bench)
+            self.worklist.search.clear()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if self.session.has_role(BENCH) and any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -44,9 +44,9 @@ class _Figure:
     height: int
 
 
-def build_document(report: Report, width_px: int) -> QTextDocument:
+def build_document(report: Report, width_px: int, picture_zoom: float) -> QTextDocument:
     images: dict[str, QImage] = {f"pen{int(look)}": qimage(swatch(look, 72)) for look in PENS}
-    box = QSize(width_px // 2 - 14, 480 if report.specimen else 520)
+    box = QSize(width_px // 2 - 14, 480 if report.specimen else 520) * picture_zoom
     figures = []
     for number, line in enumerate(report.fields):
         if line.picture:

@@ -22,6 +22,7 @@ from models.errors import InputError
 _PIXELS_PER_INCH = 192
 _FOOTER_PX = 48
 _ROOM_UNDER_HEADING_PX = 130
+_SMALLER_PICTURES = (0.85, 0.7)
 _BREAK_BEFORE = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
 
 
@@ -36,13 +37,11 @@ def render_pdf(report: Report) -> bytes:
     writer.setTitle(f"{report.kind} {report.accession}".strip())
     writer.setCreator("LCDS Workstation")
     page = QSizeF(writer.width(), writer.height() - _FOOTER_PX)
-    document = build_document(report, writer.width())
+    document = _paginated(report, page)
     if report.kind is not Kind.ANALYSIS and (missing := unprintable(document.toPlainText())):
         raise InputError(
             f"No installed font can print “{missing[:20]}”. Install one, such as Noto, and restart."
         )
-    document.setPageSize(page)
-    _keep_together(document, page.height())
     with QPainter(writer) as painter:
         for number in range(pages := document.pageCount()):
             if number:
@@ -50,6 +49,20 @@ def render_pdf(report: Report) -> bytes:
             _paint_body(painter, document, QRectF(0, number * page.height(), page.width(), page.height()))
             _paint_footer(painter, report, page, f"Page {number + 1} of {pages}")
     return bytes(buffer.data().data())
+
+
+def _paginated(report: Report, page: QSizeF) -> QTextDocument:
+    """With smaller pictures, if that saves a second page of a few lines."""
+
+    def laid_out(picture_zoom: float) -> QTextDocument:
+        document = build_document(report, int(page.width()), picture_zoom)
+        document.setPageSize(page)
+        _keep_together(document, page.height())
+        return document
+
+    usual = laid_out(1.0)
+    smaller = map(laid_out, _SMALLER_PICTURES if usual.pageCount() == 2 else ())
+    return next((document for document in smaller if document.pageCount() == 1), usual)
 
 
 def _keep_together(document: QTextDocument, page_height: float) -> None:

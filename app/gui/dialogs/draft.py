@@ -12,6 +12,7 @@ from app.cases.accounts import Role
 from app.cases.database import Database
 from app.cases.drafting import count_tumour, draft_report, pictured_fields
 from app.cases.errors import Conflict
+from app.cases.readiness import disagreement, obstacles
 from app.cases.reading import Case, read_case
 from app.cases.values import Diagnosis, Draft, Finding, TumourFraction
 from app.gui.dialogs.form import Form
@@ -29,7 +30,9 @@ class DraftReport(Form):
     def __init__(
         self, parent: QWidget, session: Session, case: Case, on_signed: Callable[[], object]
     ) -> None:
-        super().__init__(parent, session, "Report", f"The report on {case.title}.", "Sign")
+        amending = " To change the amendment's reason, or abandon it, see Case > Signed reports."
+        intro = f"The report on {case.title}.{amending * bool(case.amendment_reason)}"
+        super().__init__(parent, session, "Report", intro, "Sign")
         self._case, self._saved, self._on_signed = case, case.draft, on_signed
         self._previewed: Case | None = None
         self._counted: TumourFraction | None = None
@@ -67,16 +70,20 @@ class DraftReport(Form):
             item = QListWidgetItem(f"{field.number}  ", self.pictures)
             item.setData(Qt.ItemDataRole.UserRole, field.id)
             item.setCheckState(Qt.CheckState.Checked if field.id in chosen else Qt.CheckState.Unchecked)
+        self.outlines = having(QCheckBox("Outline the nuclei in them"), checked=not draft.plain_pictures)
         self.fraction = having(QCheckBox("Counting tumour nuclei…"), enabled=False)
         self.obstacles = label(wrap=True, bold=True)
+        self.even_so = QCheckBox("The diagnosis is right even so")
+        self.rows.addRow(self.outlines)
         self.rows.addRow(self.fraction)
-        self.rows.addRow(self.obstacles)
         self.password = self.secret("Your password, to sign")
+        self.rows.addRow(self.obstacles)
+        self.rows.addRow(self.even_so)
         self.password.setPlaceholderText("practice" * self.session.workspace.is_practice)
-        self.preview = self.put_beside(Preview(self.session))
+        self.preview = self.put_beside(Preview(self.session, self._case))
         self.buttons.setStandardButtons(QDialogButtonBox.StandardButton.Close)
         self.save_pdf = self.buttons.addButton("Save draft as PDF…", QDialogButtonBox.ButtonRole.ActionRole)
-        self.save_pdf.clicked.connect(lambda: self.preview.ask_to_save(f"{self._case.accession} draft"))
+        self.save_pdf.clicked.connect(lambda: self.preview.ask_to_save("draft"))
         editors = (
             self.diagnosis,
             self.own_words,
@@ -84,6 +91,7 @@ class DraftReport(Form):
             self.comment,
             self.limitations,
             self.pictures,
+            self.outlines,
             self.password,
         )
         for editor in editors:
@@ -91,17 +99,24 @@ class DraftReport(Form):
         for changed in (
             self.diagnosis.currentIndexChanged,
             self.fraction.clicked,
+            self.outlines.clicked,
             *(box.textChanged for box in editors[1:5]),
         ):
             changed.connect(self._edited)
         self.pictures.itemChanged.connect(self._choose_pictures)
+        self.diagnosis.currentIndexChanged.connect(self._start_signing_anew)
+        self.even_so.toggled.connect(self._offer_signing)
         self.rows.setRowVisible(self.own_words, bool(own))
+        if draft.diagnosis:
+            self.password.setFocus()  # typed on the list of diagnoses, it would choose another
+
+    def _start_signing_anew(self) -> None:
+        self.password.clear()
+        self.even_so.setChecked(False)
 
     def _read(self) -> Draft:
-        place = self.diagnosis.currentIndex()
-        diagnosis = [None, *self._offered, Diagnosis(wording=self.own_words.text(), finding=Finding.OTHER)][
-            place
-        ]
+        own = Diagnosis(wording=self.own_words.text(), finding=Finding.OTHER)
+        diagnosis = [None, *self._offered, own][self.diagnosis.currentIndex()]
         confirmed = self._counted if self.fraction.isChecked() else None
         return Draft(
             diagnosis=diagnosis,
@@ -109,6 +124,7 @@ class DraftReport(Form):
             comment=self.comment.toPlainText(),
             limitations=self.limitations.text(),
             pictured=self._pictured,
+            plain_pictures=not self.outlines.isChecked(),
             fraction=confirmed if self.fraction.isEnabled() else self._saved.fraction,
         )
 
@@ -174,10 +190,13 @@ class DraftReport(Form):
     def _offer_signing(self) -> None:
         """Only what the preview shows can be signed."""
         case, actor = self._case, self.session.actor
-        obstacles = signing.obstacles(case, actor.account) if actor else []
-        self.obstacles.setText(" ".join(["Before signing:", *obstacles]) if obstacles else "")
+        to_do = obstacles(case, actor.account) if actor else []
+        doubt = "" if to_do else disagreement(case)
+        self.obstacles.setText(" ".join(["Before signing:", *to_do]) if to_do else doubt)
+        self.rows.setRowVisible(self.even_so, bool(doubt))
+        ready = not to_do and (not doubt or self.even_so.isChecked())
         current = self._previewed and self._previewed.revision == case.revision and case.draft == self._saved
-        self.ok.setEnabled(bool(current) and not obstacles and not self._typing.isActive())
+        self.ok.setEnabled(bool(current) and ready and not self._typing.isActive())
 
     def submit(self) -> None:
         if self._previewed:

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from app.cases.accounts import Actor
 from app.cases.values import MAX_LINE
 from app.gui.session import Session
-from app.gui.widgets import ALARM, Chip, column, having, label, row
+from app.gui.widgets import ALARM, Chip, Choice, column, having, label, row
 from models.errors import InputError
 
 T = TypeVar("T")
@@ -85,7 +85,7 @@ class Form(QDialog):
         return self.add(title, having(QPlainTextEdit(text), tabChangesFocus=True, maximumHeight=110))
 
     def choice(self, title: str, options: list[str], current: str = "") -> QComboBox:
-        box = QComboBox()
+        box = Choice()
         box.addItems(options)
         box.setCurrentText(current)
         return self.add(title, box)

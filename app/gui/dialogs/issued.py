@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from app.cases import signing
 from app.cases.accounts import Role
 from app.cases.database import Database
+from app.cases.issued import Issued, issued_reports, print_report, signed_pdf, standing
 from app.cases.reading import Case
-from app.cases.signing import Issued
+from app.gui.dialogs.amending import Addendum, amendment
 from app.gui.dialogs.form import Form
 from app.gui.dialogs.preview import Preview, rendered
 from app.gui.session import Session
@@ -17,7 +17,6 @@ from app.gui.tasks import Latest
 from app.gui.widgets import button, panel, row
 from app.reports import printing
 from app.reports.document import moment
-from app.reports.pdf import render_pdf
 from models.errors import InputError
 
 
@@ -32,12 +31,12 @@ class IssuedReports(Form):
         self.rows.setRowWrapPolicy(self.rows.RowWrapPolicy.WrapAllRows)
         self.reports = self.add("Reports", QListWidget())
         self.addendum = button("Add an addendum…", self._ask_addendum)
-        self.amend = button("Amend…", self._ask_amendment)
+        self.amend = button("The amendment…" if case.amendment_reason else "Amend…", self._ask_amendment)
         self.rows.addRow(panel(row(button("Save as PDF…", self._save), self.addendum, self.amend, None)))
-        for widget in (self.addendum, self.amend):
-            widget.setEnabled(session.has_role(Role.PATHOLOGIST) and case.status.is_frozen)
+        self.amend.setEnabled(session.has_role(Role.PATHOLOGIST))
+        self.addendum.setEnabled(self.amend.isEnabled() and case.status.is_frozen)
         self.printer = self.choice("Printer", [])
-        self.preview = self.put_beside(Preview(session))
+        self.preview = self.put_beside(Preview(session, case))
         self.buttons.setStandardButtons(self.buttons.StandardButton.Close)
         self.reports.currentRowChanged.connect(self._choose)
         session.viewing.run(printing.printers, self._show_printers)
@@ -45,87 +44,62 @@ class IssuedReports(Form):
 
     def _load(self) -> None:
         self.session.records.run(
-            partial(signing.issued_reports, self.session.database, self._case.id), self._show, self.refuse
+            partial(issued_reports, self.session.database, self._case.id), self._show, self.refuse
         )
 
     def _show_printers(self, names: list[str]) -> None:
         if self._is_open:
             self.printer.addItems(names)
             self.printer.setPlaceholderText("No printer is set up on this computer")
+            self.ok.setEnabled(bool(names))
 
     def _show(self, issued: list[Issued]) -> None:
         if self._is_open:
             self._issued = issued
             self.reports.clear()
-            self.reports.addItems(
-                [f"{i.report.number}. {i.report.kind}, {moment(i.report.created)}" for i in issued]
-            )
+            for report in (one.report for one in issued):
+                replaced = "REPLACED: " * (report.number < standing(issued).number)
+                self.reports.addItem(f"{report.number}. {replaced}{report.kind}, {moment(report.created)}")
             self.reports.setCurrentRow(len(issued) - 1)
 
     def _choose(self, place: int) -> None:
         self.preview.show_pdf(b"", [])
+        self.error.set("")
         if place >= 0:
+            if self._issued[place].report.number < (latest := standing(self._issued).number):
+                self.warn(
+                    InputError(f"Report {latest} has replaced this one. Do not send it out as current.")
+                )
             work = partial(_prepare, self.session.database, self._issued[place].id, self.devicePixelRatioF())
             self._previews.run(
                 work, lambda ready: self.preview.show_pdf(*ready) if self._is_open else None, self.refuse
             )
 
     def _save(self) -> None:
-        self.preview.ask_to_save(f"{self._case.accession} report {self.reports.currentRow() + 1}")
+        self.preview.ask_to_save(f"report {self.reports.currentRow() + 1}")
 
     def submit(self) -> None:
         if not self.printer.currentText() or not self._issued:
             raise InputError("There is no printer to send it to. Save it as a PDF instead.")
-        send = partial(printing.send, self.printer.currentText())
-        session = self.session
+        session, printer = self.session, self.printer.currentText()
         work = partial(
-            signing.print_report,
+            print_report,
             case_id=self._case.id,
             issued=self._issued[self.reports.currentRow()],
-            send=send,
+            send=partial(printing.send, printer),
         )
-        self.act(work, lambda job: session.remark.emit(f"The report was sent to print as {job}."))
+        self.act(
+            work,
+            lambda job: session.remark.emit(f"The printer {printer} has taken the report, as job {job}."),
+        )
 
     def _ask_addendum(self) -> None:
-        form = Form(
-            self,
-            self.session,
-            "Addendum",
-            "An addendum adds later results. It does not change the diagnosis.",
-            "Sign",
-        )
-        text, password = form.text("Text"), form.secret("Your password")
-
-        def sign() -> None:
-            seen = self.session.case or self._case
-            work = partial(
-                signing.sign_addendum,
-                seen=seen,
-                text=text.toPlainText(),
-                password=password.text(),
-                render=render_pdf,
-            )
-            form.act(work, lambda _: self._load())
-
-        form.on_submit = sign
-        form.open()
+        Addendum(self, self.session, self._case, self._load).open()
 
     def _ask_amendment(self) -> None:
-        form = Form(
-            self,
-            self.session,
-            "Amend",
-            "The case opens again. The signed report is kept, and stands until the amendment is signed.",
-            "Begin",
-        )
-        reason = form.text("Reason, as it will be printed")
-        form.on_submit = lambda: form.act(
-            partial(signing.begin_amendment, case_id=self._case.id, reason=reason.toPlainText()),
-            lambda _: self.accept(),
-        )
-        form.open()
+        amendment(self, self.session, self._case, self.accept).open()
 
 
 def _prepare(database: Database, report_id: int, density: float) -> tuple[bytes, list[QImage]]:
-    pdf = signing.signed_pdf(database, report_id)
+    pdf = signed_pdf(database, report_id)
     return pdf, rendered(pdf, density)

@@ -1,5 +1,7 @@
 """Dialogs that only show a table."""
 
+from itertools import groupby
+
 from PySide6.QtWidgets import QWidget
 
 from app.cases.trail import Event
@@ -19,8 +21,10 @@ def listing(parent: QWidget, session: Session, title: str, header: list[str], ro
 
 
 def history(parent: QWidget, session: Session, events: list[Event]) -> Form:
-    rows = [
-        [f"{event.time.astimezone():%Y-%m-%d %H:%M:%S}", event.who, event.action]
-        for event in reversed(events)
-    ]
+    """The newest first. A run of one action by one person is one row."""
+    rows = []
+    for (who, action), run in groupby(reversed(events), lambda event: (event.who, event.action)):
+        latest, *more = run
+        times = f" ({len(more) + 1} times)" * bool(more)
+        rows.append([f"{latest.time.astimezone():%Y-%m-%d %H:%M:%S}", who, action + times])
     return listing(parent, session, "History of the case", ["When", "Who", "What"], rows)

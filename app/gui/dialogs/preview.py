@@ -1,6 +1,5 @@
 """Shows the pages of a PDF, and saves it."""
 
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -8,6 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPalette, QPixmap
 from PySide6.QtWidgets import QFileDialog, QLabel, QScrollArea
 
+from app.cases import trail
+from app.cases.accounts import Actor
+from app.cases.reading import Case
 from app.exchange.names import safe_stem
 from app.files import write_file
 from app.gui.session import Session
@@ -25,10 +27,10 @@ def rendered(pdf: bytes, density: float) -> list[QImage]:
 
 
 class Preview(QScrollArea):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, case: Case) -> None:
         super().__init__()
         having(self, alignment=Qt.AlignmentFlag.AlignHCenter, accessibleName="Report preview")
-        self._session = session
+        self._session, self._case = session, case
         self.pdf: bytes | None = None
         self.setBackgroundRole(QPalette.ColorRole.Dark)
         self.setMinimumWidth(round(8.5 * _DOTS_PER_INCH) + 40)
@@ -41,15 +43,18 @@ class Preview(QScrollArea):
         self.setWidget(panel(column(*sheets, margin=8, spacing=8)))
         self.verticalScrollBar().setValue(scrolled)
 
-    def ask_to_save(self, name: str) -> None:
-        suggestion = f"{safe_stem(name)}.pdf"
+    def ask_to_save(self, what: str) -> None:
+        suggestion = f"{safe_stem(f'{self._case.accession} {what}')}.pdf"
         if file := QFileDialog.getSaveFileName(self, "Save the report", suggestion, "PDF (*.pdf)")[0]:
-            self.save(Path(file))
+            self.save(Path(file), what)
 
-    def save(self, path: Path) -> None:
-        session = self._session
-        if self.pdf:
-            session.records.run(
-                partial(write_file, path, self.pdf, private=True),
-                lambda _: session.remark.emit(f"Saved {path.name}."),
-            )
+    def save(self, path: Path, what: str) -> None:
+        session, pdf, case_id = self._session, self.pdf, self._case.id
+
+        def write(actor: Actor) -> None:
+            assert pdf
+            write_file(path, pdf, private=True)
+            trail.note(actor.database, actor.account.id, f"Saved {what} as a PDF", case_id)
+
+        if pdf:
+            session.act(write, lambda _: session.remark.emit(f"Saved {path.name}."))

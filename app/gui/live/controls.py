@@ -5,7 +5,7 @@ import math
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QSlider, QWidget
 
-from app.gui.widgets import having, label, panel, row
+from app.gui.widgets import Choice, having, label, panel, row
 from hardware.camera import Control
 
 _STEPS = 200
@@ -41,7 +41,7 @@ class Controls(QWidget):
         *words, last = control.name.split("_")
         title = label(" ".join(words if last in _UNITS else [*words, last]).capitalize(), scale=0.9)
         if control.choices:
-            box = QComboBox()
+            box = Choice()
             box.addItems(control.choices)
             box.textActivated.connect(lambda choice: self.changed.emit(control.name, choice))
             self._form.addRow(title, box)

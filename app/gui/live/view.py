@@ -1,14 +1,14 @@
 """The live picture, with the objective and verdict above it and the camera's panel beside it."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from app.gui.canvas import Canvas
 from app.gui.legend import Legend
 from app.gui.live.controls import Controls
 from app.gui.live.meters import FocusMeter, HistogramView, SlideMap
 from app.gui.review.viewer import SIDE_PANEL_WIDTH
-from app.gui.widgets import VERDICT_COLOURS, Chip, OneLine, column, having, label, panel, row
+from app.gui.widgets import VERDICT_COLOURS, Chip, Choice, OneLine, column, having, label, panel, row
 from hardware.virtual import Stage
 from models.classes import Outcome
 from pipeline.summary import Summary
@@ -22,7 +22,7 @@ class LiveView(QWidget):
         self.reason = OneLine()
         self.scale, self.white = Chip(), Chip()
         self.objective = having(
-            QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents),
+            Choice(sizeAdjustPolicy=Choice.SizeAdjustPolicy.AdjustToContents),
             toolTip="The objective in use ([ and ])",
             accessibleName="Objective",
         )

@@ -8,7 +8,8 @@ from models.classes import Verdict
 from models.evaluation import Rate, Trial, error_rates
 
 _INTRO = (
-    "Each decided field of a signed case, against the suggestion that was on screen. "
+    "For all models: each decided field of a signed case, against the suggestion that was on screen. "
+    "“Needs review” counts as a suggestion of benign. "
     "The pathologist saw that suggestion, and cleared fields need no decision, so this is no blind test."
 )
 

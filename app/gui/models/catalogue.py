@@ -19,6 +19,7 @@ class Entry:
     card: Card
     place: int | str  # a stored model's id, or a shipped one's name
     in_use: bool
+    replaced: str | None  # for one in use by choice, the model that it replaced
 
     def load(self, database: Database) -> Model:
         return (
@@ -41,7 +42,9 @@ class Catalogue:
         shipped = {name: load_model(name).card for name in shipped_names() if name != PRACTICE}
         cards: list[tuple[int | str, Card]] = [*stored.items()]
         cards += [(name, card) for name, card in shipped.items() if card not in stored.values()]
-        return cls([Entry(card, place, card in used) for place, card in cards], library.history(database))
+        choices = library.history(database)
+        replaced = {card.title: library.before_the_last_choice(choices, card.recipe.subject) for card in used}
+        return cls([Entry(card, at, card in used, replaced.get(card.title)) for at, card in cards], choices)
 
 
 def choice_row(choice: Choice) -> list[str]:

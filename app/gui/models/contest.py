@@ -85,7 +85,7 @@ class ContestView(QWidget):
         calls = sorted({answer.call for answers in contest.answers for answer in answers})
         before, after = map(confusion, contest.answers)
         self.confusion.fill(
-            ["Truth: in use → candidate", *map(_words, calls)],
+            ["True class (in use → candidate)", *(f"called {_words(call)}" for call in calls)],
             [
                 [_words(truth), *(f"{before[truth][c]} → {after[truth][c]}" for c in calls)]
                 for truth in sorted(after)

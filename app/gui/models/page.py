@@ -127,7 +127,7 @@ class ModelsPage(QWidget):
             ((self.teach, self.train, self.add, self.experiment.start), free),
             ((self.compare, self.compare_folder), free and chosen and not in_use),
             ((self.use,), decides and chosen and not in_use),
-            ((self.roll_back,), decides and in_use),
+            ((self.roll_back,), decides and in_use and bool(self.entries[self.list.currentRow()].replaced)),
             ((self.use_reader,), decides and chosen),
             ((self.save,), chosen),
         ):
@@ -183,9 +183,12 @@ class ModelsPage(QWidget):
 
     def _use(self) -> None:
         if model := self.model:
-            intro = " ".join(
-                [f"{model.card.title} will judge new fields on every bench.", *model.card.limits]
-            )
+            sentences = [f"{model.card.title} will judge new fields on every bench.", *model.card.limits]
+            if model.card.title != self._compared:
+                sentences.append(
+                    "To see first how it does beside the model in use, cancel and press Compare."
+                )
+            intro = " ".join(sentences)
             with_reason(
                 self, self._session, "Put into use", intro, lambda a, why: library.choose(a, model, why)
             ).open()
@@ -214,7 +217,9 @@ class ModelsPage(QWidget):
 
     def _roll_back(self) -> None:
         if model := self.model:
-            intro = f"The model before {model.card.title} comes back into use."
+            intro = (
+                f"{self.entries[self.list.currentRow()].replaced} comes back, in place of {model.card.title}."
+            )
             subject = model.card.recipe.subject
             with_reason(
                 self, self._session, "Roll back", intro, lambda a, why: library.roll_back(a, subject, why)

@@ -13,8 +13,9 @@ from pipeline.measurements import TITLES
 _INTRO = (
     "A second reader is one short evolved formula over the measurements of a nucleus. "
     "It can send a cell to review, and can never clear one. "
-    "Click a point: the rates are of held-out cells."
 )
+_SOME = "Click a point: the rates are of held-out cells."
+_NONE = "This model offers none: its own training data had too few held-out cells of cancer and of normal."
 
 
 class ReadersView(QWidget):
@@ -22,6 +23,7 @@ class ReadersView(QWidget):
         super().__init__()
         self._readers: tuple[Reader, ...] = ()
         self.plot = chart("Specificity, %", "Sensitivity, %")
+        self.intro = label(_INTRO, wrap=True)
         self.formula = label(wrap=True, bold=True)
         self.points = pg.ScatterPlotItem()
         self.choice = having(QComboBox(), accessibleName="Operating point")
@@ -29,9 +31,7 @@ class ReadersView(QWidget):
         self.plot.setRange(xRange=(0, 100), yRange=(0, 100))
         self.points.sigClicked.connect(self._clicked)
         self.choice.currentIndexChanged.connect(self._draw)
-        self.setLayout(
-            column(label(_INTRO, wrap=True), self.plot, self.formula, row(self.choice, None, use), margin=8)
-        )
+        self.setLayout(column(self.intro, self.plot, self.formula, row(self.choice, None, use), margin=8))
 
     @property
     def chosen(self) -> Reader | None:
@@ -40,6 +40,7 @@ class ReadersView(QWidget):
     def show_readers(self, readers: tuple[Reader, ...], own: Reader | None) -> None:
         self.choice.clear()
         self._readers = readers
+        self.intro.setText(_INTRO + (_SOME if readers else _NONE))
         rates = [f"Sensitivity {r.sensitivity:.1%}, specificity {r.specificity:.1%}" for r in readers]
         self.choice.addItems(["No second reader", *rates])
         self.choice.setCurrentIndex((None, *readers).index(own))

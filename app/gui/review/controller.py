@@ -151,8 +151,13 @@ class Review(QObject):
         others = sorted(
             (f for f in case.fields if f.id != shown.field.id), key=lambda f: f.number < shown.field.number
         )
+        viewer = self._session.actor.account.id if self._session.actor else None
+        unseen = [field for field in others if viewer not in field.shown_to]
         if following := next((field for field in others if field.needs_decision), None):
             self.wants_field.emit(following.id)
+        elif unseen and not kind and not any(field.decisions.finds_cancer for field in others):
+            self.wants_field.emit(unseen[0].id)
+            self._session.remark.emit("A report without cancer needs you to have seen this field too.")
         else:
             self._session.remark.emit(
                 "Every field that needs a decision has one. Open the report with Ctrl+R."

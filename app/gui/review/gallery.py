@@ -25,8 +25,8 @@ from PySide6.QtWidgets import (
 
 from app.gui.legend import Legend
 from app.gui.review.shown import Shown
-from app.gui.widgets import VERDICT_COLOURS, column, having
-from app.overlay import PENS, outlined
+from app.gui.widgets import VERDICT_COLOURS, column, draw_tick, having
+from app.overlay import DECIDED_CANCER, PENS, outlined
 from app.qt import qimage
 from models.classes import Outcome
 
@@ -79,6 +79,8 @@ class _Picture(QStyledItemDelegate):
             model.shown, model.cells[index.row()], _SIDE, painter.device().devicePixelRatioF()
         )
         painter.drawPixmap(option.rect.x() + 2, option.rect.y() + 2, picture)
+        if model.shown.looks[model.cells[index.row()]] >= DECIDED_CANCER:
+            draw_tick(painter, option.rect.adjusted(2, 2, -2, -2))
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setPen(QPen(option.palette.text(), 4, j=Qt.PenJoinStyle.MiterJoin))
             painter.drawRect(option.rect.adjusted(2, 2, -2, -2))
@@ -127,7 +129,9 @@ class Group(QWidget):
             self._model.cells = cells
             self._model.endResetModel()
         self.view.viewport().update()
-        self.header.setText(f"{self._title}: {len(cells):,}" if analysis else self._title)
+        decided = np.count_nonzero(shown.looks[cells] >= DECIDED_CANCER) if shown else 0
+        counts = f": {len(cells):,}" + f", {decided:,} decided" * bool(decided)
+        self.header.setText(self._title + counts * bool(analysis))
         self.reasons.show_counts(
             {outcome: analysis.count(outcome) for outcome in self.outcomes} if analysis else {}
         )

@@ -4,10 +4,11 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sql
 
-from app.cases import accounts, cases, signing
+from app.cases import accounts, cases
 from app.cases.backup import back_up, restore
 from app.cases.errors import Refused
 from app.cases.integrity import check
+from app.cases.issued import signed_pdf
 from app.cases.reading import read_case
 from app.cases.workspace import Bench, Calibration, Workspace
 from tests.app.laboratory import PASSWORD
@@ -32,7 +33,7 @@ def test_a_backup_restores_into_either_database(lab, workspace, elsewhere, tmp_p
     assert target.read_bench().calibrations["camera"].um_per_px == 0.3
     with closing(target.open_database()) as database:
         assert read_case(database, case.id) == case
-        assert signing.signed_pdf(database, 1) == signing.signed_pdf(lab.database, 1)
+        assert signed_pdf(database, 1) == signed_pdf(lab.database, 1)
         cases.open_barcode(accounts.sign_in(database, "technician", PASSWORD), "work goes on")
         assert check(database) == []
 

@@ -1,6 +1,7 @@
 import pytest
 
-from app.cases import cases, signing
+from app.cases import cases
+from app.cases.amending import begin_amendment
 from app.cases.corrections import discard, move_fields, move_slide
 from app.cases.errors import Conflict, Refused
 from app.cases.integrity import check
@@ -41,7 +42,7 @@ def test_a_case_that_was_ever_signed_cannot_be_discarded(lab):
     case = lab.signed()
     with pytest.raises(Refused, match="is signed"):
         discard(lab.pathologist, case.id)
-    signing.begin_amendment(lab.pathologist, case.id, "wrong slide")
+    begin_amendment(lab.pathologist, case.id, "wrong slide")
     move_fields(lab.pathologist, case, [case.fields[0].id], "other", "wrong slide")
     with pytest.raises(Refused, match="has been signed"):
         discard(lab.pathologist, case.id)

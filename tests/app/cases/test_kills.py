@@ -13,6 +13,7 @@ from app.cases import accounts, cases, fields, signing
 from app.cases.decisions import Decision
 from app.cases.fields import NewField
 from app.cases.integrity import check
+from app.cases.issued import issued_reports
 from app.cases.reading import read_case
 from app.cases.reviewing import decide
 from app.cases.values import Draft, Patient, Specimen, Status
@@ -43,7 +44,7 @@ def work_until_killed(life, confirm, rgb, analysis):
 
 def holds(database, case_id, step):
     case = read_case(database, case_id)
-    assert (case.status is Status.SIGNED) == bool(signing.issued_reports(database, case_id))
+    assert (case.status is Status.SIGNED) == bool(issued_reports(database, case_id))
     return {
         "started": lambda: True,
         "captured": lambda: fields.read_image(database, case.fields[0].id).rgb.size,

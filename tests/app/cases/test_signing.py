@@ -3,14 +3,17 @@ import sqlalchemy as sql
 
 from app.cases import cases, fields, signing, wording
 from app.cases.accounts import Role
+from app.cases.amending import abandon_amendment, begin_amendment
 from app.cases.corrections import move_fields
 from app.cases.decisions import Decision
 from app.cases.drafting import count_tumour
 from app.cases.errors import Conflict, Refused
 from app.cases.integrity import check
+from app.cases.issued import issued_reports, signed_pdf
+from app.cases.readiness import disagreement
 from app.cases.report import Kind
 from app.cases.reviewing import decide, note_shown, undo
-from app.cases.values import Specimen, SpecimenType, Status
+from app.cases.values import Diagnosis, Finding, Specimen, SpecimenType, Status
 from models.classes import CellClass
 from models.errors import InputError
 from tests.app.laboratory import MALIGNANT, NEGATIVE, PASSWORD, as_json
@@ -66,7 +69,7 @@ def test_a_field_captured_during_signing_stops_the_signature(lab):
 
     with pytest.raises(Conflict):
         signing.sign(lab.pathologist, case, PASSWORD, render_while_a_bench_captures)
-    assert signing.issued_reports(lab.database, case.id) == []
+    assert issued_reports(lab.database, case.id) == []
 
 
 def test_a_confirmed_fraction_that_has_gone_stale_is_not_printed(lab):
@@ -98,13 +101,13 @@ def test_a_signed_case_is_frozen(lab, analysed):
 
 def test_amendments_and_addenda_point_to_the_original_which_is_kept(lab):
     case = lab.signed()
-    original = signing.signed_pdf(lab.database, 1)
+    original = signed_pdf(lab.database, 1)
     signing.sign_addendum(lab.pathologist, case, "p40 is positive.", PASSWORD, as_json)
     with pytest.raises(Refused, match="reason"):
-        signing.begin_amendment(lab.pathologist, case.id, " ")
-    signing.begin_amendment(lab.pathologist, case.id, "The side was wrong.")
+        begin_amendment(lab.pathologist, case.id, " ")
+    begin_amendment(lab.pathologist, case.id, "The side was wrong.")
     sign(lab, case)
-    _, addendum, amendment = (issued.report for issued in signing.issued_reports(lab.database, case.id))
+    _, addendum, amendment = (issued.report for issued in issued_reports(lab.database, case.id))
     assert (addendum.kind, addendum.refers_to.number, addendum.draft.diagnosis) == (
         Kind.ADDENDUM,
         1,
@@ -116,7 +119,7 @@ def test_amendments_and_addenda_point_to_the_original_which_is_kept(lab):
         "The side was wrong.",
     )
     assert lab.read(case).status is Status.AMENDED
-    assert signing.signed_pdf(lab.database, 1) == original
+    assert signed_pdf(lab.database, 1) == original
     assert check(lab.database) == []
 
 
@@ -147,10 +150,10 @@ def test_a_lawful_change_does_not_cover_an_edit_and_an_edited_pdf_is_never_shown
     with lab.database.writing() as connection:
         connection.execute(sql.text("UPDATE cases SET accession = 'other'"))
         connection.execute(sql.text("UPDATE reports SET pdf = (SELECT content FROM images)"))
-    signing.begin_amendment(lab.pathologist, case.id, "a reason")
+    begin_amendment(lab.pathologist, case.id, "a reason")
     assert "cases/1 was edited" in " ".join(check(lab.database))
     with pytest.raises(Refused, match="edited or damaged"):
-        signing.signed_pdf(lab.database, 1)
+        signed_pdf(lab.database, 1)
 
 
 def test_a_laboratory_can_edit_the_wording(tmp_path):
@@ -161,3 +164,40 @@ def test_a_laboratory_can_edit_the_wording(tmp_path):
     (tmp_path / "wording.toml").write_text('[[core]]\nwording = "Own"\nfinding = "bad"')
     with pytest.raises(InputError, match="finding"):
         wording.diagnoses(tmp_path, SpecimenType.CORE)
+
+
+@pytest.mark.parametrize(
+    ("decided", "diagnosis", "said"),
+    [
+        (CellClass.SQUAMOUS, MALIGNANT, ""),
+        (CellClass.CANCER, MALIGNANT, ""),
+        (CellClass.SQUAMOUS, Diagnosis(wording="Malignant", finding=Finding.MALIGNANT), ""),
+        (CellClass.NORMAL, NEGATIVE, ""),
+        (CellClass.ADENOCARCINOMA, MALIGNANT, "The fields were decided as adenocarcinoma."),
+        (CellClass.NORMAL, MALIGNANT, "No field or cell was decided as cancer."),
+        (CellClass.SQUAMOUS, Diagnosis(wording="Non-diagnostic"), "Cancer was decided in field 1."),
+    ],
+)
+def test_a_diagnosis_is_set_against_the_decisions(lab, decided, diagnosis, said):
+    case = lab.case("S-1", [CellClass.SQUAMOUS])
+    decide(lab.pathologist, case.fields[0], Decision.on_field(decided))
+    assert disagreement(lab.draft(case, diagnosis)) == said
+
+
+def test_an_amendment_can_be_abandoned_only_while_the_case_is_as_signed(lab):
+    case = lab.signed()
+    begin_amendment(lab.pathologist, case.id, "a slip")
+    begin_amendment(lab.pathologist, case.id, "a second opinion")
+    assert lab.draft(case, NEGATIVE).amendment_reason == "a second opinion"
+    decide(lab.pathologist, case.fields[0], Decision.on_field(CellClass.NORMAL))
+    with pytest.raises(Refused, match="have changed"):
+        abandon_amendment(lab.pathologist, lab.read(case))
+    undo(lab.pathologist, case.id)
+    with pytest.raises(Refused):
+        abandon_amendment(lab.technician, lab.read(case))
+    abandon_amendment(lab.pathologist, lab.read(case))
+
+    now = lab.read(case)
+    assert (now.status, now.draft, now.amendment_reason) == (Status.SIGNED, case.draft, "")
+    assert len(issued_reports(lab.database, case.id)) == 1
+    assert check(lab.database) == []

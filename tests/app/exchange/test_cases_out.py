@@ -9,6 +9,7 @@ from app.cases import fields, signing
 from app.cases.decisions import Decision
 from app.cases.errors import Refused
 from app.cases.fields import NewField
+from app.cases.issued import signed_pdf
 from app.cases.reviewing import decide
 from app.exchange.dicom import export_dicom
 from app.exchange.research import export_research
@@ -39,9 +40,7 @@ def test_a_signed_case_is_valid_dicom(qapp, lab, drawn, tmp_path, accession, nam
     found, document = read_contents(image), pydicom.dcmread(report)
     assert (found.um_per_px, found.patient_id) == (0.4, "P-1")
     assert np.array_equal(found.pages[0](), drawn[2].rgb)
-    assert document.EncapsulatedDocument[: document.EncapsulatedDocumentLength] == signing.signed_pdf(
-        lab.database, 1
-    )
+    assert document.EncapsulatedDocument[: document.EncapsulatedDocumentLength] == signed_pdf(lab.database, 1)
     assert document.StudyInstanceUID == pydicom.dcmread(image).StudyInstanceUID
     with pytest.raises(Refused, match="names the patient identifier P-1"):
         fields.add_file(lab.technician, NewField(lab.case("S-2").id, None, origin(), image))

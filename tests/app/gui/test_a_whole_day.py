@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
-from app.cases import signing
 from app.cases.integrity import check
+from app.cases.issued import signed_pdf
 from app.cases.values import Status
 from app.gui.demo import begin_practice
 from models.classes import CellClass, Verdict
@@ -38,9 +38,9 @@ def test_from_capture_to_a_signed_pdf(person, tmp_path):
     person.submit(draft)
 
     assert person.session.case.status is Status.SIGNED
-    person.dialog().preview.save(tmp_path / "report.pdf")
+    person.dialog().preview.save(tmp_path / "report.pdf", "report 1")
     person.settle()
-    assert (tmp_path / "report.pdf").read_bytes() == signing.signed_pdf(person.session.database, 1)
+    assert (tmp_path / "report.pdf").read_bytes() == signed_pdf(person.session.database, 1)
     [text] = page_texts(tmp_path / "report.pdf")
     assert all(part in text for part in ("Test <i>patient</i>", "S27-0001", "Final report", "SYNTHETIC"))
     naming = [label for label in person.window.findChildren(QLabel) if "<i>" in label.text()]

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from app.cases import library, signing
+from app.cases import library
 from app.cases.accounts import sign_in
+from app.cases.amending import begin_amendment
 from app.cases.backup import restore
 from app.cases.fields import read_analysis, read_image
 from app.cases.integrity import check
+from app.cases.issued import issued_reports, signed_pdf
 from app.cases.reading import read_case
 from app.cases.values import Status
 from models.card import Subject
@@ -38,12 +40,10 @@ def test_records_of_revision_1_open_whole(workspace):
         assert again.card == stored.card
         assert np.array_equal(again.cells.outcomes, stored.cells.outcomes)
 
-        report, addendum = signing.issued_reports(database, case.id)
-        assert "Squamous cell carcinoma" in page_texts(signing.signed_pdf(database, report.id))[0]
+        report, addendum = issued_reports(database, case.id)
+        assert "Squamous cell carcinoma" in page_texts(signed_pdf(database, report.id))[0]
         assert addendum.report.note == "A later result."
-        signing.begin_amendment(
-            sign_in(database, "pathologist", PASSWORD), case.id, "It can still be amended"
-        )
+        begin_amendment(sign_in(database, "pathologist", PASSWORD), case.id, "It can still be amended")
         assert check(database) == []
 
 

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 import pytest
 
-from app.cases import signing, trail
+from app.cases import trail
+from app.cases.issued import issued_reports, print_report, signed_pdf
 from app.reports import printing
 from app.reports.pages import page_images
 from app.reports.pdf import render_pdf
@@ -18,8 +19,8 @@ pytestmark = pytest.mark.parametrize("workspace", ["sqlite"], indirect=True)
 
 
 def print_it(lab, case, printer="PDF"):
-    issued = signing.issued_reports(lab.database, case.id)[0]
-    return signing.print_report(lab.technician, case.id, issued, partial(printing.send, printer))
+    issued = issued_reports(lab.database, case.id)[0]
+    return print_report(lab.technician, case.id, issued, partial(printing.send, printer))
 
 
 def printed_jobs(lab, case):
@@ -40,7 +41,7 @@ def test_the_signed_pdf_comes_out_of_the_queue(qtbot, lab):
     job = print_it(lab, case)
     qtbot.waitUntil(lambda: not subprocess.check_output(["lpstat", "-o"]), timeout=60_000)
     [paper] = Path(os.environ["PRINTED"]).glob("*.pdf")
-    assert np.corrcoef(ink(paper.read_bytes()), ink(signing.signed_pdf(lab.database, 1)))[0, 1] > 0.95
+    assert np.corrcoef(ink(paper.read_bytes()), ink(signed_pdf(lab.database, 1)))[0, 1] > 0.95
     assert printed_jobs(lab, case) == [f"Sent report 1 to print: {job}"]
 
 

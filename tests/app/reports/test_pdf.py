@@ -5,8 +5,10 @@ import pypdfium2
 import pytest
 
 from app.cases import accounts, signing
+from app.cases.amending import begin_amendment
 from app.cases.decisions import Decision
 from app.cases.drafting import count_tumour, draft_report
+from app.cases.issued import signed_pdf
 from app.cases.reviewing import decide
 from app.cases.values import Laboratory
 from app.overlay import PENS, swatch
@@ -41,7 +43,7 @@ def test_an_ordinary_case_fits_one_page_and_says_all_it_must(lab, paper, size_pt
         case, MALIGNANT, description="Nests of large cells. " * 8, comment="Stains follow.", fraction=fraction
     )
     signing.sign(lab.pathologist, case, PASSWORD, render_pdf)
-    pdf = signing.signed_pdf(lab.database, 1)
+    pdf = signed_pdf(lab.database, 1)
     [text] = page_texts(pdf)
     expected = (
         *(
@@ -96,13 +98,40 @@ def test_a_name_that_would_print_as_boxes_is_refused(lab):
 def test_amendments_and_addenda_say_what_they_are(lab):
     case = lab.signed(render=render_pdf)
     signing.sign_addendum(lab.pathologist, case, "p40 is positive.", PASSWORD, render_pdf)
-    signing.begin_amendment(lab.pathologist, case.id, "The side was wrong.")
+    begin_amendment(lab.pathologist, case.id, "The side was wrong.")
     signing.sign(lab.pathologist, lab.read(case), PASSWORD, render_pdf)
-    addendum, amendment = (page_texts(signing.signed_pdf(lab.database, number))[0] for number in (2, 3))
+    addendum, amendment = (page_texts(signed_pdf(lab.database, number))[0] for number in (2, 3))
     assert "ADDENDUM to report 1" in addendum
     assert "p40 is positive." in addendum
     assert "This replaces report 1" in amendment
     assert "The side was wrong." in amendment
+    assert "in report 1 was: Squamous cell carcinoma" in amendment
+    assert "Earlier addendum: report 2" in amendment
+    assert "p40 is positive." in amendment
+
+
+def test_a_caption_leads_with_the_decision(lab):
+    case = lab.case("S-1", [CellClass.SQUAMOUS])
+    decide(lab.pathologist, case.fields[0], Decision.on_field(CellClass.NORMAL))
+    [text] = page_texts(render_pdf(draft_report(lab.database, lab.read(case))))
+    assert text.index("Pathologist: Benign.") < text.index("Suggested: Cancer")
+
+
+def test_pictures_may_go_without_outlines(lab):
+    case = lab.ready()
+    outlined, plain = (
+        draft_report(lab.database, lab.draft(case, None, plain_pictures=wanted)) for wanted in (False, True)
+    )
+    assert outlined.fields[0].picture != plain.fields[0].picture
+    assert "Tie" in page_texts(render_pdf(plain))[0]
+
+
+def test_no_second_page_holds_only_the_last_lines(lab):
+    case = lab.ready()
+    for lines in range(8, 30, 2):
+        report = draft_report(lab.database, lab.draft(case, None, description="A line.\n" * lines))
+        first, *rest = page_texts(render_pdf(report))
+        assert not rest or "Model practice" not in first, lines
 
 
 def test_outlines_differ_in_black_and_white(workspace):

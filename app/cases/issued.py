@@ -1,0 +1,47 @@
+"""Reads and prints the reports that have been signed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import sqlalchemy as sql
+
+from app.cases.accounts import ANYONE, Actor
+from app.cases.database import Database
+from app.cases.integrity import require_intact
+from app.cases.report import Kind, Report
+from app.cases.schema import reports
+
+
+@dataclass(frozen=True)
+class Issued:
+    id: int
+    report: Report
+
+
+def issued_reports(database: Database, case_id: int) -> list[Issued]:
+    query = (
+        sql.select(reports.c.id, reports.c.content).where(reports.c.case_id == case_id).order_by(reports.c.id)
+    )
+    with database.reading() as connection:
+        return [Issued(row.id, Report.model_validate_json(row.content)) for row in connection.execute(query)]
+
+
+def standing(issued: list[Issued]) -> Report:
+    """The report that holds the case's diagnosis."""
+    return next(one.report for one in reversed(issued) if one.report.kind is not Kind.ADDENDUM)
+
+
+def signed_pdf(database: Database, report_id: int) -> bytes:
+    """The stored PDF, once it has been checked against the trail."""
+    with database.reading() as connection:
+        row = connection.execute(reports.select().where(reports.c.id == report_id)).one()
+        require_intact(connection, reports, row._mapping)
+        return bytes(row.pdf)
+
+
+def print_report(actor: Actor, case_id: int, issued: Issued, send: Callable[[bytes], str]) -> str:
+    """`send` raises if the printer's queue refuses the job, and otherwise names it."""
+    job = send(signed_pdf(actor.database, issued.id))
+    with actor.changing(ANYONE) as change:
+        change.record(f"Sent report {issued.report.number} to print: {job}", case_id)
+    return job
