@@ -101,7 +101,7 @@ def ring(x: float, y: float, radius: float) -> Floats:
 def swatch(look: int, side: int) -> Rgb:
     """A sample outline on a tissue-coloured square, for legends."""
     tissue = np.full((side, side, 3), (190, 160, 205), np.uint8)
-    return outlined(tissue, [ring(side / 2, side / 2, side * 0.34)], np.array([look]), 1.0, density=side / 20)
+    return outlined(tissue, [ring(side / 2, side / 2, side * 0.34)], np.array([look]), 1.0, density=side / 12)
 
 
 def scale_bar(width: float) -> float:
