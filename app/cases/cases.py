@@ -6,14 +6,14 @@ import sqlalchemy as sql
 
 from app.cases.accounts import BENCH, Actor, Role
 from app.cases.errors import Conflict, Refused, SharedPatient
-from app.cases.reading import Case, fields_of, patient_with
+from app.cases.reading import Case, decisions_of, fields_of, find_barcode, patient_with
 from app.cases.schema import cases, patients, slides
 from app.cases.trail import Change
 from app.cases.values import Draft, Patient, Specimen, Status, key_of, one_line, searchable
 from models.classes import Verdict
 from pipeline.summary import Summary
 
-# An open case's priority is that of its most suspicious field. Signed cases come last.
+# An open case's priority is that of its most suspicious field or decision. Signed cases come last.
 PRIORITIES = {Verdict.NORMAL: 1, Verdict.UNASSESSABLE: 2, Verdict.REVIEW: 3, Verdict.CANCER: 4}
 
 
@@ -30,13 +30,6 @@ def open_barcode(actor: Actor, barcode: str) -> tuple[int, int]:
 
 def find_or_start(change: Change, barcode: str) -> tuple[int, int]:
     return find_barcode(change.connection, barcode) or _start(change, one_line(barcode))
-
-
-def find_barcode(connection: sql.Connection, barcode: str) -> tuple[int, int] | None:
-    found = connection.execute(
-        sql.select(slides.c.case_id, slides.c.id).where(slides.c.key == key_of(barcode))
-    ).first()
-    return (found.case_id, found.id) if found else None
 
 
 def _start(change: Change, accession: str) -> tuple[int, int]:
@@ -145,12 +138,22 @@ def require_open(change: Change, case_id: int) -> sql.Row[Any]:
     return row
 
 
+def require_as_seen(change: Change, seen: Case) -> None:
+    if change.get(cases, seen.id).revision != seen.revision:
+        raise Conflict("The case has changed since you last saw it. Look at it again first.")
+
+
 def touch(change: Change, case_id: int, action: str, **values: Any) -> None:
     """Ends an action on a case: stores `values`, refreshes what the worklist shows, and records it."""
     connection = change.connection
     row = {**change.get(cases, case_id)._mapping, **values}
     summaries = [field.summary for field in connection.execute(fields_of(case_id))]
     verdicts = [Summary.model_validate_json(text).verdict if text else Verdict.REVIEW for text in summaries]
+    priority = max((PRIORITIES[verdict] for verdict in verdicts), default=PRIORITIES[Verdict.NORMAL])
+    if Verdict.CANCER not in verdicts and any(
+        d.finds_cancer for d in decisions_of(connection, case_id).values()
+    ):
+        priority = PRIORITIES[Verdict.CANCER]
     patient = patient_with(connection, row["patient_id"])
     barcodes = connection.scalars(sql.select(slides.c.barcode).where(slides.c.case_id == case_id)).all()
     change.update(
@@ -158,7 +161,7 @@ def touch(change: Change, case_id: int, action: str, **values: Any) -> None:
         case_id,
         **values,
         revision=row["revision"] + 1,
-        priority=0 if Status(row["status"]).is_frozen else max((PRIORITIES[v] for v in verdicts), default=1),
+        priority=0 if Status(row["status"]).is_frozen else priority,
         field_count=len(verdicts),
         search=searchable(
             " ".join([*barcodes, patient.name, patient.identifier, str(patient.birth_date or "")])

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import sqlalchemy as sql
 
 from app.cases.accounts import BENCH, Actor
-from app.cases.cases import find_barcode, find_or_start, insert_slide, require_open, touch
+from app.cases.cases import find_or_start, insert_slide, require_open, touch
 from app.cases.errors import Conflict, Refused
 from app.cases.fields import new_numbers
-from app.cases.reading import Case, read_case
+from app.cases.reading import Case, find_barcode, read_case
 from app.cases.schema import cases, fields, slides
 from app.cases.trail import Change
 from app.cases.values import Status, one_line

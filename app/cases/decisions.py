@@ -86,6 +86,10 @@ class Decisions:
         field = self.on_field
         return bool(field and field.kind) or any(self.on_cells.values())
 
+    @property
+    def finds_cancer_in_cells_only(self) -> bool:
+        return self.finds_cancer and not (self.on_field and self.on_field.kind)
+
 
 @dataclass(frozen=True, eq=False)
 class Reviewed:

@@ -8,7 +8,7 @@ from app.cases.decisions import Decisions, Reviewed, kind_title
 from app.cases.fields import read_analysis, read_image, read_origins
 from app.cases.issued import issued_reports, standing
 from app.cases.reading import Case, Field
-from app.cases.report import FieldLine, Kind, Picture, Reference, Report, picture_of
+from app.cases.report import FieldLine, Kind, Reference, Report, picture_of
 from app.cases.values import TumourFraction
 from app.words import counted
 from models.classes import Verdict
@@ -51,11 +51,14 @@ def draft_report(database: Database, case: Case) -> Report:
     pictured, earlier = pictured_fields(case), issued_reports(database, case.id)
 
     def line(field: Field) -> FieldLine:
-        if field.id not in pictured or not field.result_id:
-            return field_line(field)
-        reviewed = Reviewed.of(read_analysis(database, field.result_id), field.decisions)
-        rgb = read_image(database, field.id).rgb
-        return field_line(field, picture_of(rgb, reviewed, plain=case.draft.plain_pictures))
+        picture = None
+        if field.id in pictured and field.result_id:
+            reviewed = Reviewed.of(read_analysis(database, field.result_id), field.decisions)
+            picture = picture_of(
+                read_image(database, field.id).rgb, reviewed, plain=case.draft.plain_pictures
+            )
+        decision = decision_text(field.decisions)
+        return FieldLine(name=str(field.number), summary=field.summary, decision=decision, picture=picture)
 
     return Report(
         kind=Kind.DRAFT,
@@ -73,16 +76,11 @@ def draft_report(database: Database, case: Case) -> Report:
     )
 
 
-def field_line(field: Field, picture: Picture | None = None) -> FieldLine:
-    decision = decision_text(field.decisions)
-    return FieldLine(name=str(field.number), summary=field.summary, decision=decision, picture=picture)
-
-
 def decision_text(decisions: Decisions) -> str:
     field, cells = decisions.on_field, decisions.on_cells.values()
     parts = [kind_title(field.kind)] if field else []
     if cells:
         cancers = sum(map(bool, cells))
-        contrary = f", {cancers:,} as cancer" if cancers and field and not field.kind else ""
+        contrary = f", {cancers:,} as cancer" * decisions.finds_cancer_in_cells_only
         parts.append(f"{counted(len(cells), 'cell')} decided{contrary}")
     return "; ".join(parts).capitalize()

@@ -31,6 +31,10 @@ def standing(issued: list[Issued]) -> Report:
     return next(one.report for one in reversed(issued) if one.report.kind is not Kind.ADDENDUM)
 
 
+def is_replaced(one: Issued, issued: list[Issued]) -> bool:
+    return one.report.number < standing(issued).number
+
+
 def signed_pdf(database: Database, report_id: int) -> bytes:
     """The stored PDF, once it has been checked against the trail."""
     with database.reading() as connection:

@@ -65,10 +65,17 @@ def find_patient(database: Database, identifier: str) -> Patient | None:
         return Patient.model_validate_json(person) if person else None
 
 
+def find_barcode(connection: sql.Connection, barcode: str) -> tuple[int, int] | None:
+    found = connection.execute(
+        sql.select(slides.c.case_id, slides.c.id).where(slides.c.key == key_of(barcode))
+    ).first()
+    return (found.case_id, found.id) if found else None
+
+
 def find_case(database: Database, barcode: str) -> Case | None:
     with database.reading() as connection:
-        case_id = connection.scalar(sql.select(slides.c.case_id).where(slides.c.key == key_of(barcode)))
-    return read_case(database, case_id) if case_id else None
+        found = find_barcode(connection, barcode)
+    return read_case(database, found[0]) if found else None
 
 
 def read_case(database: Database, case_id: int) -> Case:
@@ -97,13 +104,18 @@ def read_if_changed(database: Database, seen: Case) -> Case | None:
     return None if revision == seen.revision else read_case(database, seen.id)
 
 
-def _read_fields(connection: sql.Connection, case_id: int) -> tuple[Field, ...]:
-    made, shown = defaultdict(list), defaultdict(set)
-    in_case = fields.c.case_id == case_id
-    decisions, viewings = schema.decisions, schema.viewings
-    for row in connection.execute(decisions.select().join(fields).where(in_case).order_by(decisions.c.id)):
+def decisions_of(connection: sql.Connection, case_id: int) -> dict[int, Decisions]:
+    """By field id, for the fields that have any."""
+    made, table = defaultdict(list), schema.decisions
+    query = table.select().join(fields).where(fields.c.case_id == case_id).order_by(table.c.id)
+    for row in connection.execute(query):
         made[row.field_id].append((row.id, Decision.model_validate_json(row.decision)))
-    for row in connection.execute(viewings.select().join(fields).where(in_case)):
+    return {field_id: Decisions.replay(its_own) for field_id, its_own in made.items()}
+
+
+def _read_fields(connection: sql.Connection, case_id: int) -> tuple[Field, ...]:
+    decided, shown = decisions_of(connection, case_id), defaultdict(set)
+    for row in connection.execute(schema.viewings.select().join(fields).where(fields.c.case_id == case_id)):
         shown[row.field_id].add(row.account_id)
     rows = connection.execute(fields_of(case_id, *fields.c["id", "number", "slide_id", "thumbnail"]))
     return tuple(
@@ -114,7 +126,7 @@ def _read_fields(connection: sql.Connection, case_id: int) -> tuple[Field, ...]:
             thumbnail=row.thumbnail,
             result_id=row.result_id,
             summary=Summary.model_validate_json(row.summary) if row.summary else None,
-            decisions=Decisions.replay(made[row.id]),
+            decisions=decided.get(row.id, Decisions({})),
             shown_to=frozenset(shown[row.id]),
         )
         for row in rows

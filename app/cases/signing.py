@@ -5,27 +5,29 @@ from datetime import datetime
 from typing import Any
 
 from app.cases.accounts import Account, Actor, Role
-from app.cases.cases import touch
+from app.cases.cases import require_as_seen, touch
 from app.cases.drafting import count_tumour, draft_report
-from app.cases.errors import Conflict, Refused
+from app.cases.errors import Refused
 from app.cases.issued import Issued, issued_reports, standing
-from app.cases.readiness import obstacles
+from app.cases.readiness import disagreement, obstacles
 from app.cases.reading import Case, read_case
 from app.cases.report import Kind, Reference, Report, Signature
-from app.cases.schema import cases, reports
+from app.cases.schema import reports
 from app.cases.values import Draft, Status, prose
 
 Renderer = Callable[[Report], bytes]
 
 
-def sign(actor: Actor, seen: Case, password: str, render: Renderer) -> None:
-    """Signs the case exactly as it was `seen`, or not at all."""
+def sign(actor: Actor, seen: Case, password: str, render: Renderer, *, even_so: bool = False) -> None:
+    """Signs the case exactly as it was `seen`, or not at all. `even_so` confirms any `disagreement`."""
     actor.confirm(password)
     case = read_case(actor.database, seen.id)
     if case.status.is_frozen:
         raise Refused("This case is already signed.")
     if found := obstacles(case, actor.account):
         raise Refused(" ".join(found))
+    if (doubt := disagreement(case)) and not even_so:
+        raise Refused(f"{doubt} Confirm that the diagnosis is right even so.")
     if case.draft.fraction and case.draft.fraction != count_tumour(actor.database, case):
         raise Refused("The tumour fraction has changed since it was confirmed. Confirm it again.")
     earlier = issued_reports(actor.database, case.id)
@@ -70,7 +72,6 @@ def _signed(report: Report, kind: Kind, signer: Account, earlier: list[Issued]) 
 def _issue(actor: Actor, seen: Case, report: Report, pdf: bytes, **case_values: Any) -> None:
     content = report.model_dump_json(exclude={"fields": {"__all__": {"picture"}}})  # the PDF has them
     with actor.changing(Role.PATHOLOGIST) as change:
-        if change.get(cases, seen.id).revision != seen.revision:
-            raise Conflict("The case has changed since you last saw it. Look at it again before signing.")
+        require_as_seen(change, seen)
         change.insert(reports, case_id=seen.id, account_id=actor.account.id, content=content, pdf=pdf)
         touch(change, seen.id, f"Signed report {report.number}: {report.kind.lower()}", **case_values)

@@ -6,6 +6,7 @@ So `integrity.check` can tell when a row or an entry was edited, added or remove
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -90,6 +91,19 @@ def note(database: Database, account_id: int | None, action: str, case_id: int |
     """Records something that changed no row, such as an export."""
     with changing(database, account_id) as change:
         change.record(action, case_id)
+
+
+def written_since_signing(connection: sql.Connection, case_id: int) -> dict[str, set[int]]:
+    """The ids of the rows that a case's actions have written since its last report, by table."""
+    trail, written = schema.trail, defaultdict(set)
+    entries = sql.select(trail.c.rows).where(trail.c.case_id == case_id).order_by(trail.c.id.desc())
+    for entry in connection.scalars(entries).all():
+        rows = [name.split("/") for name in json.loads(entry)]
+        if any(table == schema.reports.name for table, _ in rows):
+            break
+        for table, row_id in rows:
+            written[table].add(int(row_id))
+    return written
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,10 @@ class Status(StrEnum):
     def is_frozen(self) -> bool:
         return self in (Status.SIGNED, Status.AMENDED)
 
+    @property
+    def is_open(self) -> bool:
+        return self in (Status.CAPTURING, Status.AWAITING_REVIEW)
+
 
 class Laboratory(Value):
     name: Line = ""

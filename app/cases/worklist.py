@@ -21,6 +21,7 @@ class Entry:
     accession: str
     patient: Patient
     status: Status
+    amending: bool
     field_count: int
     worst: Verdict | None  # the most suspicious field's verdict, while the case is open
     started: datetime
@@ -40,6 +41,7 @@ def worklist(database: Database, text: str = "", status: Status | None = None) -
                 accession=row.accession,
                 patient=Patient.model_validate_json(row.person or "{}"),
                 status=Status(row.status),
+                amending=bool(row.amendment_reason),
                 field_count=row.field_count,
                 worst=_VERDICTS.get(row.priority) if row.field_count else None,
                 started=datetime.fromisoformat(row.started),

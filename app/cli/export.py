@@ -3,12 +3,12 @@
 from contextlib import closing
 from pathlib import Path
 
-from app.cases import cases
-from app.cases.reading import read_case
+from app.cases.reading import find_case
 from app.cases.workspace import Workspace
 from app.cli.console import with_progress
 from app.exchange.export import export_case
 from app.exchange.research import export_research
+from app.words import counted
 from models.errors import InputError
 
 
@@ -18,9 +18,7 @@ def run(accession: str | None, formats: list[str], out: Path) -> None:
         if not accession:
             print(f"Wrote {export_research(database, None, out, with_progress)}.")
             return
-        with database.reading() as connection:
-            found = cases.find_barcode(connection, accession)
-        if not found:
+        if not (case := find_case(database, accession)):
             raise InputError("No case has that accession number or barcode.")
-        count = export_case(database, None, read_case(database, found[0]), out, formats, with_progress)
-        print(f"Wrote {count:,} files to {out}.")
+        count = export_case(database, None, case, out, formats, with_progress)
+        print(f"Wrote {counted(count, 'file')} to {out}.")

@@ -11,7 +11,7 @@ from pydicom import Dataset, FileMetaDataset, uid
 from app.cases import fields
 from app.cases.database import Database
 from app.cases.errors import Refused
-from app.cases.issued import issued_reports, signed_pdf
+from app.cases.issued import is_replaced, issued_reports, signed_pdf
 from app.cases.reading import Case, Field
 from app.cases.report import Report
 from app.exchange.names import Names, safe_stem
@@ -26,7 +26,8 @@ _UNSAFE = str.maketrans({"\\": "/"})  # a backslash separates values
 def export_dicom(database: Database, case: Case, folder: Path, progress: Progress = quietly) -> int:
     """Returns the number of files. The same case always gives the same UIDs."""
     if not case.status.is_frozen:
-        raise Refused(f"Case {case.accession} is not signed, so it cannot be exported as DICOM.")
+        state = "being amended" if case.amendment_reason else "not signed"
+        raise Refused(f"Case {case.accession} is {state}, so it cannot be exported as DICOM.")
     issued = issued_reports(database, case.id)
     names = Names()
     stem = safe_stem(case.accession)
@@ -48,7 +49,7 @@ def export_dicom(database: Database, case: Case, folder: Path, progress: Progres
         save(f"field-{field.number}", _image(_study(first, latest), database, case, field))
     for one in issued:
         save(
-            f"report-{one.report.number}",
+            f"report-{one.report.number}{'-replaced' * is_replaced(one, issued)}",
             _document(_study(first, latest), one.report, signed_pdf(database, one.id)),
         )
     return len(case.fields) + len(issued)

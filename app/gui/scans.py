@@ -10,9 +10,8 @@ from app.gui.dialogs.details import Details
 from app.gui.dialogs.form import Form
 from app.gui.keys import Keys
 from app.gui.session import Session
+from app.gui.tasks import Latest
 from models.errors import InputError
-
-_SCANNED = "a barcode was scanned while a dialog was open"
 
 
 class Scans(QObject):
@@ -23,39 +22,52 @@ class Scans(QObject):
         self._session, self._waiting = session, ""
         self._retry = QTimer(self, interval=20)
         self._retry.timeout.connect(self._open)
+        self._lookups = Latest(session.records)
+        session.actor_changed.connect(self._forget)
         keys.scanned.connect(self._on_scan)
         keys.scanned_into_dialog.connect(self._on_scan_into_box)
 
+    def _forget(self) -> None:
+        """An earlier scan must not open its case after a later one, or after a lock."""
+        self._retry.stop()
+        self._lookups.cancel()
+
+    def _doubt(self) -> None:
+        self._session.doubt_slide("a barcode was scanned while a dialog was open")
+
     def _on_scan(self, barcode: str) -> None:
+        self._forget()
         while popup := QApplication.activePopupWidget():
             popup.close()
         if QApplication.activeModalWidget():
-            self._session.doubt_slide(_SCANNED)
+            self._doubt()
             _warn("That was typed outside any box. If it was a new barcode, close this and scan it again.")
             self._look_up(barcode)
         else:
             self._open_soon(barcode)
 
     def _on_scan_into_box(self, text: str) -> None:
+        self._forget()
         dialog, case = QApplication.activeModalWidget(), self._session.case
-        if isinstance(dialog, Form) and dialog.takes_barcode:
-            if dialog.submits_on_scan:
-                dialog.ok.click()
-            return
-        if not (isinstance(dialog, Details) and case and not case.patient.identifier):
-            self._session.doubt_slide(_SCANNED)
-        self._look_up(text)
+        form = dialog if isinstance(dialog, Form) else None
+        first_details = isinstance(form, Details) and case and not case.patient.identifier
+        if form and (form.takes_barcode or first_details):
+            form.rejected.connect(self._doubt)  # the scan was expected, but may not have been meant for it
+        else:
+            self._doubt()
+        if form and form.submits_on_scan:
+            form.ok.click()
+        elif not (form and form.takes_barcode):
+            self._look_up(text)
 
     def _look_up(self, text: str) -> None:
-        session = self._session
-
         def found(case: Case | None) -> None:
             if case:
-                session.doubt_slide(_SCANNED)
                 _warn(f"{text} was scanned. Its case opens when you close this.")
+                self._doubt()
                 self._open_soon(text)
 
-        session.records.run(partial(find_case, session.database, text), found, lambda _: None)
+        self._lookups.run(partial(find_case, self._session.database, text), found, lambda _: None)
 
     def _open_soon(self, barcode: str) -> None:
         """A dialog may hold typed work, so the case waits for it."""
@@ -64,7 +76,7 @@ class Scans(QObject):
         self._open()
 
     def _open(self) -> None:
-        if not QApplication.activeModalWidget() and not self._session.locked:
+        if not QApplication.activeModalWidget():
             self._retry.stop()
             self._session.open_barcode(self._waiting)
 

@@ -43,6 +43,7 @@ class Session(QObject):
         self.slide_id: int | None = None
         self.opened_at = math.inf  # on time.monotonic's clock
         self.slide_doubt = ""  # why the slide on the stage may no longer be the open case's
+        self.unsigned_addenda: dict[tuple[int, int], str] = {}  # by account and case, to outlast a lock
         self.model: Model | None = None  # in use for fields
         self._lanes: list[Lane] = []
         self.records = self.lane()
@@ -76,7 +77,7 @@ class Session(QObject):
         return bool(self.actor and not self.locked and self.actor.account.roles & roles)
 
     def can_edit(self, roles: Role) -> bool:
-        return self.has_role(roles) and bool(self.case and not self.case.status.is_frozen)
+        return self.has_role(roles) and bool(self.case and self.case.status.is_open)
 
     def sign_in(self, actor: Actor) -> None:
         self.actor, self.locked = actor, False
@@ -125,6 +126,8 @@ class Session(QObject):
         def read() -> tuple[Case, int | None]:
             case_id, slide_id = find()
             case = read_case(self.database, case_id)
+            if case.status is Status.DISCARDED:
+                raise Refused(f"Case {case.accession} has just been discarded.")
             return case, slide_id or (min(case.slides) if len(case.slides) == 1 else None)
 
         def opened(found: tuple[Case, int | None]) -> None:
@@ -177,7 +180,10 @@ class Session(QObject):
 
     def _show(self, case: Case | None) -> None:
         if case and self.case and case.id == self.case.id:
-            self.case = case
+            kept = {field.id for field in case.fields}
+            if self.case.slides.keys() - case.slides or any(f.id not in kept for f in self.case.fields):
+                self.doubt_slide("fields or a slide have been moved to another case")
+            self.case, self.slide_id = case, self.slide_id if self.slide_id in case.slides else None
             self.case_changed.emit()
             if case.status is Status.DISCARDED:  # perhaps at another workstation
                 self.close_case()

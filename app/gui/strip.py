@@ -15,7 +15,7 @@ _DECIDED_BENIGN = "#1f4fd0"
 def _caption(field: Field) -> tuple[str, QColor]:
     """The pathologist's decision takes the place of the suggestion."""
     summary, decision = field.summary, field.decisions.on_field
-    if decision and not decision.kind and field.decisions.finds_cancer:
+    if field.decisions.finds_cancer_in_cells_only:
         return "Has cancer cells", QColor(ALARM)
     if decision and decision.kind is None:
         return "Not assessable", QColor(NEUTRAL)

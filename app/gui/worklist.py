@@ -163,7 +163,7 @@ def _item(entry: Entry) -> QTreeWidgetItem:
         patient.name,
         patient.identifier,
         str(patient.birth_date or ""),
-        entry.status.value.capitalize(),
+        "Being amended" if entry.amending else entry.status.value.capitalize(),
         str(entry.field_count),
         VERDICT_TITLES[entry.worst] if entry.worst else "",
         local_time(entry.started),

@@ -63,6 +63,7 @@ def _add_files(
     session: Session, intake: Intake, files: list[Path], um_per_px: float | None, case: Case
 ) -> None:
     assert session.actor
+    slide_id = session.slide_id if session.slide_id in case.slides else None
     session.remember(file_um_per_px=um_per_px)
     origins = (
         Origin(time=datetime.now(UTC), source=one_line(file.name[-150:]), um_per_px=um_per_px)
@@ -70,5 +71,5 @@ def _add_files(
     )
     intake.add_files(
         session.actor,
-        [NewField(case.id, None, origin, file) for origin, file in zip(origins, files, strict=True)],
+        [NewField(case.id, slide_id, origin, file) for origin, file in zip(origins, files, strict=True)],
     )

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from app.cases import signing
 from app.cases.amending import abandon_amendment, begin_amendment
-from app.cases.reading import Case
+from app.cases.errors import Conflict
+from app.cases.reading import Case, read_case
 from app.gui.dialogs.form import Form
 from app.gui.session import Session
 from app.reports.pdf import render_pdf
@@ -15,26 +16,42 @@ from models.errors import InputError
 
 
 class Addendum(Form):
-    def __init__(self, parent: QWidget, session: Session, case: Case, then: Callable[[], object]) -> None:
-        diagnosis = case.draft.diagnosis.wording if case.draft.diagnosis else ""
-        intro = f"Later results for {case.title}. The diagnosis stays: {diagnosis}."
-        super().__init__(parent, session, "Addendum", intro, "Sign")
-        self._case, self._then, self._given_up = case, then, ""
-        self.words, self.password = self.text("Text"), self.secret("Your password")
+    def __init__(self, parent: QWidget, session: Session, case: Case) -> None:
+        super().__init__(parent, session, "Addendum", case.title, "Sign")
+        assert session.actor
+        self._key, self._given_up = (session.actor.account.id, case.id), ""
+        self.words = self.text("Text", session.unsigned_addenda.get(self._key, ""))
+        self.password = self.secret("Your password")
+        self.words.textChanged.connect(self._keep)
+        self._show(case)
+
+    def _show(self, case: Case) -> None:
+        self._seen, diagnosis = case, case.draft.diagnosis.wording if case.draft.diagnosis else ""
+        self.intro.setText(f"Later results for {case.title}. The diagnosis stays: {diagnosis}.")
+
+    def _keep(self) -> None:
+        self.session.unsigned_addenda[self._key] = self.words.toPlainText()
 
     def submit(self) -> None:
-        then = self._then
+        forget = partial(self.session.unsigned_addenda.pop, self._key)
         sign = partial(
             signing.sign_addendum,
-            seen=self.session.case or self._case,
+            seen=self._seen,
             text=self.words.toPlainText(),
             password=self.password.text(),
             render=render_pdf,
         )
-        self.act(sign, lambda _: then())
+        self.act(sign, lambda _: forget(""))
+
+    def refuse(self, error: InputError) -> None:
+        if isinstance(error, Conflict):
+            read = partial(read_case, self.session.database, self._seen.id)
+            self.session.records.run(read, self.while_open(self._show))
+        super().refuse(error)
 
     def reject(self) -> None:
         if (text := self.words.toPlainText().strip()) in ("", self._given_up):
+            self.words.clear()
             super().reject()
         else:
             self._given_up = text
@@ -48,13 +65,14 @@ def amendment(parent: QWidget, session: Session, case: Case, then: Callable[[], 
     form = Form(parent, session, "Amend", intro, "Save" if case.amendment_reason else "Begin")
     reason = form.text("Reason, as it will be printed", case.amendment_reason)
     form.on_submit = lambda: form.act(
-        partial(begin_amendment, case_id=case.id, reason=reason.toPlainText()), lambda _: then()
+        partial(
+            begin_amendment, case_id=case.id, reason=reason.toPlainText(), instead_of=case.amendment_reason
+        ),
+        lambda _: then(),
     )
     if case.amendment_reason:
         form.intro.setText("Abandoning the amendment discards its draft, and the signed report stands.")
         form.buttons.addButton(
             "Abandon the amendment", QDialogButtonBox.ButtonRole.ResetRole
-        ).clicked.connect(
-            lambda: form.act(partial(abandon_amendment, seen=session.case or case), lambda _: then())
-        )
+        ).clicked.connect(lambda: form.act(partial(abandon_amendment, seen=case), lambda _: then()))
     return form

@@ -35,19 +35,18 @@ class ChooseCamera(Form):
             lambda text: self.rows.setRowVisible(self.scale, text == _VIRTUAL)
         )
         self.rows.setRowVisible(self.scale, False)
-        session.viewing.run(partial(find_cameras, session.bench), self._show)
+        session.viewing.run(partial(find_cameras, session.bench), self.while_open(self._show))
 
     def _show(self, found: list[CameraInfo]) -> None:
-        if self._is_open:
-            self._found = found
-            self.intro.setText(
-                "The camera is remembered, and opened at each start."
-                if found
-                else "No camera was found. Run “lcds doctor” in a terminal to see what may be missing."
-            )
-            self.camera.insertItems(0, [f"{camera.name} ({camera.kind})" for camera in found])
-            self.camera.setCurrentIndex(0)
-            self.adjustSize()
+        self._found = found
+        self.intro.setText(
+            "The camera is remembered, and opened at each start."
+            if found
+            else "No camera was found. Run “lcds doctor” in a terminal to see what may be missing."
+        )
+        self.camera.insertItems(0, [f"{camera.name} ({camera.kind})" for camera in found])
+        self.camera.setCurrentIndex(0)
+        self.adjustSize()
 
     def submit(self) -> None:
         if (place := self.camera.currentIndex()) < len(self._found):
@@ -87,17 +86,16 @@ class _Calibrate(Form):
             except CalibrationError as error:
                 raise InputError(str(error)) from error
 
-        self.session.viewing.run(work, done, self.refuse)
+        self.session.viewing.run(work, self.while_open(done), self.refuse)
 
     def store(self, live: LiveFrame, **measured: Any) -> None:
-        if self._is_open:
-            bench = self.session.bench
-            key = bench.calibration_key(live.frame.camera.id, *live.rgb.shape[1::-1])
-            self.session.remember(
-                calibrations=bench.calibrations | {key: live.calibration.model_copy(update=measured)}
-            )
-            self.session.remark.emit("The calibration is saved, for this camera, picture size and objective.")
-            self.accept()
+        bench = self.session.bench
+        key = bench.calibration_key(live.frame.camera.id, *live.rgb.shape[1::-1])
+        self.session.remember(
+            calibrations=bench.calibrations | {key: live.calibration.model_copy(update=measured)}
+        )
+        self.session.remark.emit("The calibration is saved, for this camera, picture size and objective.")
+        self.accept()
 
 
 class CalibrateScale(_Calibrate):
@@ -118,10 +116,9 @@ class CalibrateScale(_Calibrate):
         self.measuring(partial(micrometer_scale, self.picture().rgb, division), self._measured)
 
     def _measured(self, um_per_px: float) -> None:
-        if self._is_open:
-            self.error.set("")
-            self.scale.setText(f"{um_per_px:.4g}")
-            self.ok.setFocus()
+        self.error.set("")
+        self.scale.setText(f"{um_per_px:.4g}")
+        self.ok.setFocus()
 
     def submit(self) -> None:
         if not (scale := read_number(self.scale, "scale")):

@@ -11,7 +11,8 @@ from app.gui.dialogs.form import Form
 from app.gui.session import Session
 from app.gui.tasks import Latest
 from app.gui.widgets import label
-from app.words import counted
+from app.words import counted, numbered_fields
+from models.errors import InputError
 
 
 class _Move(Form):
@@ -25,12 +26,13 @@ class _Move(Form):
 
     def _look_up(self, barcode: str) -> None:
         self.whose.setText("")
-        self._lookups.run(partial(find_case, self.session.database, barcode), self._show_whose)
+        self._lookups.run(
+            partial(find_case, self.session.database, barcode), self.while_open(self._show_whose)
+        )
 
     def _show_whose(self, case: Case | None) -> None:
-        if self._is_open:
-            unknown = "This starts a new case." if self.target.text().strip() else self._when_empty
-            self.whose.setText(f"This is {case.title}." if case else unknown)
+        unknown = "This starts a new case." if self.target.text().strip() else self._when_empty
+        self.whose.setText(f"This is {case.title}." if case else unknown)
 
 
 class MoveFields(_Move):
@@ -49,7 +51,6 @@ class MoveFields(_Move):
         session, ids = self.session, self._choices[self.which.currentText()]
 
         def moved(to: Case) -> None:
-            session.doubt_slide(f"fields have been moved to case {to.accession}")
             session.remark.emit(f"Moved {counted(len(ids), 'field')} to {to.title}.")
 
         move = partial(
@@ -64,12 +65,25 @@ class MoveFields(_Move):
 
 class MoveSlide(_Move):
     def __init__(self, parent: QWidget, session: Session, case: Case) -> None:
-        intro = f"For a slide that does not belong to {case.title}. Its fields go with it."
+        intro = f"For a slide that does not belong to {case.title}."
         super().__init__(parent, session, "Move a slide", intro, "Move")
         _, *added = case.slides
         self._slides = {case.slides[slide_id]: slide_id for slide_id in added}
         self.ask_for_case("Left empty, the slide gets a case of its own.")
         self.which = self.choice("Slide", list(self._slides), case.slides.get(session.slide_id or 0, ""))
+        self._case, self.going = case, self.add("", label(wrap=True))
+        self.which.currentTextChanged.connect(self._show_fields)
+        self._show_fields()
+
+    def _show_fields(self) -> None:
+        going, unknown = (
+            [field.number for field in self._case.fields if field.slide_id == slide_id]
+            for slide_id in (self._slides[self.which.currentText()], None)
+        )
+        self.going.setText(f"It takes {numbered_fields(going)} along." if going else "It has no fields.")
+        if unknown:
+            advice = "First use “Move fields” on any that came from it, or they will stay in this case."
+            self.warn(InputError(f"No slide is on record for {numbered_fields(unknown)}. {advice}"))
 
     def submit(self) -> None:
         session, barcode = self.session, self.which.currentText()
@@ -82,9 +96,10 @@ class MoveSlide(_Move):
         self.act(move, moved)
 
 
-def discard(parent: QWidget, session: Session, case: Case, then: Callable[[Case], object]) -> Form:
+def discard(parent: QWidget, session: Session, case: Case, then: Callable[[], object]) -> Form:
     def discarded(_: None) -> None:
-        then(case)
+        if not session.case:  # or another has been scanned meanwhile
+            then()
         session.remark.emit(f"Discarded {case.title}.")
 
     intro = f"If {case.title} was started by mistake, this takes it off the worklist and frees its barcode."

@@ -87,11 +87,12 @@ class Details(Form):
     def _look_up(self) -> None:
         identifier = self.identifier.text()
         self.session.records.run(
-            partial(find_patient, self.session.database, identifier), partial(self._fill, identifier)
+            partial(find_patient, self.session.database, identifier),
+            self.while_open(partial(self._fill, identifier)),
         )
 
     def _fill(self, identifier: str, known: Patient | None) -> None:
-        if self._is_open and known and identifier == self.identifier.text() and not self.name.text():
+        if known and identifier == self.identifier.text() and not self.name.text():
             self.identifier.setText(known.identifier)
             self._filled = known
             self._show_person(known)

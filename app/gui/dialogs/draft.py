@@ -169,11 +169,9 @@ class DraftReport(Form):
         self._offer_signing()
         if not self._previewed or case.revision != self._previewed.revision:
             work = partial(_prepare, self.session.database, case, self.devicePixelRatioF())
-            self._previews.run(work, partial(self._show, case), self.refuse)
+            self._previews.run(work, self.while_open(partial(self._show, case)), self.refuse)
 
     def _show(self, case: Case, prepared: tuple[bytes, list[QImage], TumourFraction | None]) -> None:
-        if not self._is_open:
-            return
         self._previewed, counted = case, prepared[2]
         self.preview.show_pdf(*prepared[:2])
         if counted != self._counted or not self.fraction.isEnabled():
@@ -192,7 +190,10 @@ class DraftReport(Form):
         case, actor = self._case, self.session.actor
         to_do = obstacles(case, actor.account) if actor else []
         doubt = "" if to_do else disagreement(case)
-        self.obstacles.setText(" ".join(["Before signing:", *to_do]) if to_do else doubt)
+        text = " ".join(["Before signing:", *to_do]) if to_do else doubt
+        if text != self.obstacles.text():
+            self.obstacles.setText(text)
+            self.even_so.setChecked(False)  # it confirmed something else
         self.rows.setRowVisible(self.even_so, bool(doubt))
         ready = not to_do and (not doubt or self.even_so.isChecked())
         current = self._previewed and self._previewed.revision == case.revision and case.draft == self._saved
@@ -201,10 +202,14 @@ class DraftReport(Form):
     def submit(self) -> None:
         if self._previewed:
             on_signed = self._on_signed
-            self.act(
-                partial(signing.sign, seen=self._previewed, password=self.password.text(), render=render_pdf),
-                lambda _: on_signed(),
+            sign = partial(
+                signing.sign,
+                seen=self._previewed,
+                password=self.password.text(),
+                render=render_pdf,
+                even_so=self.even_so.isChecked(),
             )
+            self.act(sign, lambda _: on_signed())
 
     def reject(self) -> None:
         """Closes only once the draft is saved. If that fails, closing a second time gives it up."""

@@ -11,6 +11,7 @@ from app.exchange.research import export_research
 from app.gui.dialogs.form import Form
 from app.gui.session import Session
 from app.gui.widgets import button, having, panel, row
+from app.words import counted
 from models.errors import InputError
 
 _FORMATS = {
@@ -58,7 +59,9 @@ class ExportCase(_Export):
             raise InputError("Tick at least one format.")
         session.remember(export_folder=str(folder))
         work = partial(export_case, session.database, account_id, case, folder, kinds)
-        session.job.run(work, lambda count: session.remark.emit(f"Wrote {count:,} files to {folder}."))
+        session.job.run(
+            work, lambda count: session.remark.emit(f"Wrote {counted(count, 'file')} to {folder}.")
+        )
         self.accept()
 
 

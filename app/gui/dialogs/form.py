@@ -102,6 +102,10 @@ class Form(QDialog):
         self.ok.setEnabled(False)
         self.session.act(work, succeeded, self.refuse)
 
+    def while_open(self, show: Callable[[T], object]) -> Callable[[T], object]:
+        """For a result that may arrive after the dialog has gone."""
+        return lambda result: show(result) if self._is_open else None
+
     def refuse(self, error: InputError) -> None:
         if not self._is_open:
             self.session.report(error)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from app.cases.accounts import Role
 from app.cases.database import Database
-from app.cases.issued import Issued, issued_reports, print_report, signed_pdf, standing
+from app.cases.issued import Issued, is_replaced, issued_reports, print_report, signed_pdf
 from app.cases.reading import Case
 from app.gui.dialogs.amending import Addendum, amendment
 from app.gui.dialogs.form import Form
@@ -31,48 +31,55 @@ class IssuedReports(Form):
         self.rows.setRowWrapPolicy(self.rows.RowWrapPolicy.WrapAllRows)
         self.reports = self.add("Reports", QListWidget())
         self.addendum = button("Add an addendum…", self._ask_addendum)
-        self.amend = button("The amendment…" if case.amendment_reason else "Amend…", self._ask_amendment)
+        self.amend = button("Amend…", self._ask_amendment)
         self.rows.addRow(panel(row(button("Save as PDF…", self._save), self.addendum, self.amend, None)))
-        self.amend.setEnabled(session.has_role(Role.PATHOLOGIST))
-        self.addendum.setEnabled(self.amend.isEnabled() and case.status.is_frozen)
         self.printer = self.choice("Printer", [])
         self.preview = self.put_beside(Preview(session, case))
         self.buttons.setStandardButtons(self.buttons.StandardButton.Close)
         self.reports.currentRowChanged.connect(self._choose)
-        session.viewing.run(printing.printers, self._show_printers)
+        session.viewing.run(printing.printers, self.while_open(self._show_printers))
+        session.case_changed.connect(self._on_case)
         self._load()
 
+    def _on_case(self) -> None:
+        """A colleague may sign or amend while this is open."""
+        case = self.session.case
+        if self._is_open and case and case.id == self._case.id and case.revision != self._case.revision:
+            self._case = case
+            self._load()
+
     def _load(self) -> None:
+        self.amend.setText("The amendment…" if self._case.amendment_reason else "Amend…")
+        self.amend.setEnabled(self.session.has_role(Role.PATHOLOGIST))
+        self.addendum.setEnabled(self.amend.isEnabled() and self._case.status.is_frozen)
         self.session.records.run(
-            partial(issued_reports, self.session.database, self._case.id), self._show, self.refuse
+            partial(issued_reports, self.session.database, self._case.id),
+            self.while_open(self._show),
+            self.refuse,
         )
 
     def _show_printers(self, names: list[str]) -> None:
-        if self._is_open:
-            self.printer.addItems(names)
-            self.printer.setPlaceholderText("No printer is set up on this computer")
-            self.ok.setEnabled(bool(names))
+        self.printer.addItems(names)
+        self.printer.setPlaceholderText("No printer is set up on this computer")
+        self.ok.setEnabled(bool(names))
 
     def _show(self, issued: list[Issued]) -> None:
-        if self._is_open:
-            self._issued = issued
-            self.reports.clear()
-            for report in (one.report for one in issued):
-                replaced = "REPLACED: " * (report.number < standing(issued).number)
-                self.reports.addItem(f"{report.number}. {replaced}{report.kind}, {moment(report.created)}")
-            self.reports.setCurrentRow(len(issued) - 1)
+        self._issued = issued
+        self.reports.clear()
+        for one in issued:
+            report, replaced = one.report, "REPLACED: " * is_replaced(one, issued)
+            self.reports.addItem(f"{report.number}. {replaced}{report.kind}, {moment(report.created)}")
+        self.reports.setCurrentRow(len(issued) - 1)
 
     def _choose(self, place: int) -> None:
         self.preview.show_pdf(b"", [])
         self.error.set("")
         if place >= 0:
-            if self._issued[place].report.number < (latest := standing(self._issued).number):
-                self.warn(
-                    InputError(f"Report {latest} has replaced this one. Do not send it out as current.")
-                )
+            if is_replaced(self._issued[place], self._issued):
+                self.warn(InputError("An amendment has replaced this report. Do not send it out as current."))
             work = partial(_prepare, self.session.database, self._issued[place].id, self.devicePixelRatioF())
             self._previews.run(
-                work, lambda ready: self.preview.show_pdf(*ready) if self._is_open else None, self.refuse
+                work, self.while_open(lambda ready: self.preview.show_pdf(*ready)), self.refuse
             )
 
     def _save(self) -> None:
@@ -94,7 +101,7 @@ class IssuedReports(Form):
         )
 
     def _ask_addendum(self) -> None:
-        Addendum(self, self.session, self._case, self._load).open()
+        Addendum(self, self.session, self._case).open()
 
     def _ask_amendment(self) -> None:
         amendment(self, self.session, self._case, self.accept).open()

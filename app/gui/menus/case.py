@@ -123,7 +123,7 @@ def _correcting(window: Window) -> None:
     add(
         "Discard this case…",
         "",
-        _asking(window, partial(corrections.discard, then=window.leave)),
+        _asking(window, partial(corrections.discard, then=window.show_worklist)),
         _editable(session, lambda case: not case.amendment_reason),
     )
     add("Analyse all fields again", "", analyse_again, has_fields)

@@ -187,7 +187,9 @@ def test_a_diagnosis_is_set_against_the_decisions(lab, decided, diagnosis, said)
 def test_an_amendment_can_be_abandoned_only_while_the_case_is_as_signed(lab):
     case = lab.signed()
     begin_amendment(lab.pathologist, case.id, "a slip")
-    begin_amendment(lab.pathologist, case.id, "a second opinion")
+    begin_amendment(lab.pathologist, case.id, "a second opinion", instead_of="a slip")
+    with pytest.raises(Conflict):
+        begin_amendment(lab.pathologist, case.id, "a colleague's, begun at the same time")
     assert lab.draft(case, NEGATIVE).amendment_reason == "a second opinion"
     decide(lab.pathologist, case.fields[0], Decision.on_field(CellClass.NORMAL))
     with pytest.raises(Refused, match="have changed"):
@@ -201,3 +203,28 @@ def test_an_amendment_can_be_abandoned_only_while_the_case_is_as_signed(lab):
     assert (now.status, now.draft, now.amendment_reason) == (Status.SIGNED, case.draft, "")
     assert len(issued_reports(lab.database, case.id)) == 1
     assert check(lab.database) == []
+
+
+@pytest.mark.parametrize("change", ["the same cell anew", "an undo", "a field"])
+def test_no_change_hides_under_an_abandoned_amendment(lab, change):
+    case = lab.case("S-1", [CellClass.NORMAL])
+    note_shown(lab.pathologist, case.fields[0].id)
+    decide(lab.pathologist, case.fields[0], Decision.on_cells([(50, 60)], [CellClass.NORMAL]))
+    sign(lab, lab.draft(case, NEGATIVE))
+    begin_amendment(lab.pathologist, case.id, "a second look")
+    if change == "an undo":
+        undo(lab.pathologist, case.id)
+    elif change == "a field":
+        lab.add_field(case, CellClass.SQUAMOUS)
+    else:
+        decide(lab.pathologist, case.fields[0], Decision.on_cells([(50, 60)], [CellClass.SQUAMOUS]))
+    with pytest.raises(Refused, match="have changed"):
+        abandon_amendment(lab.pathologist, lab.read(case))
+
+
+def test_a_disagreement_is_signed_only_once_confirmed(lab):
+    case = lab.draft(lab.ready(), MALIGNANT.model_copy(update={"wording": "Adenocarcinoma"}))
+    with pytest.raises(Refused, match="even so"):
+        sign(lab, case)
+    signing.sign(lab.pathologist, case, PASSWORD, as_json, even_so=True)
+    assert lab.read(case).status is Status.SIGNED

@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from app.cases import cases, corrections
 from app.cases.values import Patient
 from models.classes import CellClass
 
@@ -104,7 +105,7 @@ def test_moving_names_the_patient_and_the_next_capture_asks(person, lab, capturi
     QTest.keyClicks(person.target(), "mix-up")
     person.submit(person.dialog())
     assert len(lab.read(right).fields) == 1
-    assert_capture_asks_first(person, "moved to case S-02")
+    assert_capture_asks_first(person, "moved to another case")
 
 
 def test_a_slide_added_by_mistake_gets_its_own_case_in_one_step(person, capturing):
@@ -136,3 +137,49 @@ def test_the_capture_key_says_when_it_took_nothing(person, capturing):
     person.press(Key.Key_Space)
     assert "Nothing was captured" in person.problem
     assert person.window.at_microscope()
+
+
+def test_a_slide_moved_at_another_bench_is_in_doubt_here(person, lab, capturing):
+    slide = cases.add_slide(lab.technician, capturing.id, "S-121")
+    person.scan("S-121")
+    corrections.move_slide(lab.technician, slide)
+    person.session.refresh()
+    person.settle()
+    assert person.session.slide_id is None
+    assert_capture_asks_first(person, "moved")
+
+
+def test_an_earlier_scan_does_not_win_over_a_later_one(person, lab, capturing):
+    lab.case("S-02")
+    person.command("History")
+    person.scan("S-02")
+    person.scan("S-NEW")
+    person.press(Key.Key_Escape)
+    assert person.session.case.id == capturing.id
+    assert_capture_asks_first(person, "scanned")
+
+
+def test_a_refused_scan_leaves_the_slide_in_doubt(person, lab, capturing):
+    lab.case("S-02")
+    person.command("Add a slide")
+    person.scan("S-02")
+    person.press(Key.Key_Escape)
+    assert_capture_asks_first(person, "scanned")
+
+
+def test_moving_a_slide_names_the_fields_that_have_none(person, lab, capturing):
+    cases.add_slide(lab.technician, capturing.id, "S-121")
+    lab.add_field(capturing, CellClass.NORMAL)
+    person.scan("S-121")
+    person.command("Move a slide")
+    assert "No slide is on record for field 1" in person.dialog().error.text()
+
+
+def test_a_discarded_case_leaves_the_screen_and_does_not_open_again(person, capturing):
+    person.command("Discard this case")
+    person.submit(person.dialog())
+    assert person.window.worklist.isVisible()
+    person.session.open_case(capturing.id)
+    person.settle()
+    assert not person.session.case
+    assert "discarded" in person.problem

@@ -5,10 +5,12 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from app.cases import signing
 from app.cases.amending import begin_amendment
+from app.cases.decisions import Decision
+from app.cases.reviewing import decide
 from app.cases.values import Status
 from app.cases.worklist import worklist
 from app.reports.pdf import render_pdf
-from models.classes import CellClass
+from models.classes import CellClass, Verdict
 from tests.app.laboratory import PASSWORD
 
 
@@ -62,7 +64,7 @@ def test_a_replaced_report_is_marked(person, lab):
     assert ["REPLACED" in issued.reports.item(row).text() for row in range(2)] == [True, False]
     assert not issued.error.text()
     issued.reports.setCurrentRow(0)
-    assert "Report 2 has replaced" in issued.error.text()
+    assert "has replaced" in issued.error.text()
 
 
 def test_one_escape_does_not_lose_an_addendum(person, lab):
@@ -94,3 +96,40 @@ def test_a_benign_case_leads_on_to_its_cleared_fields(person, lab):
     person.bench.review.decide_field(CellClass.NORMAL)
     person.settle()
     assert person.bench.field_id == case.fields[1].id
+
+
+def test_an_addendum_is_not_signed_onto_an_unseen_amendment(person, lab):
+    case = lab.signed(render=render_pdf)
+    issued = open_case(person, case, "Signed reports")
+    issued.addendum.click()
+    form = person.dialog()
+    begin_amendment(lab.pathologist, case.id, "wrong side")
+    signing.sign(lab.pathologist, lab.read(case), PASSWORD, render_pdf)
+    person.session.refresh()
+    form.words.setPlainText("p40 is positive.")
+    form.password.setText(PASSWORD)
+    person.submit(form)
+    assert "has changed" in form.error.text()
+    assert "REPLACED" in issued.reports.item(0).text()
+    person.submit(form)
+    assert issued.reports.count() == 3
+
+
+def test_an_unsigned_addendum_waits_while_someone_else_works(person, lab):
+    case, writer = lab.signed(render=render_pdf), person.session.actor
+    open_case(person, case, "Signed reports").addendum.click()
+    person.dialog().words.setPlainText("p40 is positive.")
+    for actor in (lab.technician, writer):
+        person.window.lock()
+        person.session.sign_in(actor)
+        person.settle()
+    open_case(person, case, "Signed reports").addendum.click()
+    assert person.dialog().words.toPlainText() == "p40 is positive."
+
+
+def test_a_cancer_cell_in_a_cleared_field_shows_everywhere(person, lab):
+    case = lab.case("S-1", [CellClass.NORMAL])
+    decide(lab.pathologist, case.fields[0], Decision.on_cells([(50, 60)], [CellClass.CANCER]))
+    person.scan("S-1")
+    assert person.bench.strip.item(0).text() == "1  Has cancer cells"
+    assert worklist(lab.database)[0].worst is Verdict.CANCER

@@ -7,7 +7,7 @@ import numpy as np
 
 from app.cases import library
 from app.cases.accounts import sign_in
-from app.cases.amending import begin_amendment
+from app.cases.amending import abandon_amendment, begin_amendment
 from app.cases.backup import restore
 from app.cases.fields import read_analysis, read_image
 from app.cases.integrity import check
@@ -44,6 +44,7 @@ def test_records_of_revision_1_open_whole(workspace):
         assert "Squamous cell carcinoma" in page_texts(signed_pdf(database, report.id))[0]
         assert addendum.report.note == "A later result."
         begin_amendment(sign_in(database, "pathologist", PASSWORD), case.id, "It can still be amended")
+        abandon_amendment(sign_in(database, "pathologist", PASSWORD), read_case(database, 1))
         assert check(database) == []
 
 

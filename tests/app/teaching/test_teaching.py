@@ -29,7 +29,7 @@ def test_only_standing_decisions_of_signed_cases_are_labels(lab):
     for kind in (CellClass.SQUAMOUS, CellClass.SMALL_CELL):
         decide(lab.pathologist, case.fields[3], Decision.on_cells([(kind * 10, 5)], [kind]))
     undo(lab.pathologist, case.id)
-    signing.sign(lab.pathologist, lab.draft(case, MALIGNANT), PASSWORD, as_json)
+    signing.sign(lab.pathologist, lab.draft(case, MALIGNANT), PASSWORD, as_json, even_so=True)
     found = [(lesson.title, lesson.label, lesson.marks) for lesson in signed_lessons(lab.database)]
     assert found == [("S-1, field 2", "large_cell", []), ("S-1, field 4", "", [(20, 5, CellClass.SQUAMOUS)])]
     [((_, model), trials)] = trials_by_month(lab.database).items()
