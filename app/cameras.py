@@ -7,7 +7,7 @@ from hardware import discovery
 from hardware.camera import CameraInfo
 from hardware.feed import Feed
 from models.errors import InputError
-from pipeline.images import read_image
+from pipeline.images import Rgb, read_contents
 
 
 def places(bench: Bench) -> discovery.Places:
@@ -25,4 +25,9 @@ def start_feed(camera_id: str, bench: Bench) -> Feed:
     except ValueError as error:
         raise InputError(f"“{camera_id}” is not a camera's id. “lcds cameras” lists them.") from error
     settings = bench.camera_settings.get(camera_id, {})
-    return Feed(info, lambda: discovery.open_camera(camera_id, places(bench), read_image), settings)
+    return Feed(info, lambda: discovery.open_camera(camera_id, places(bench), _read), settings)
+
+
+def _read(path: Path) -> tuple[Rgb, str]:
+    found = read_contents(path)
+    return found.pages[0](), found.patient_id

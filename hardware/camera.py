@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Rgb = NDArray[np.uint8]  # (height, width, 3)
 Floats = NDArray[Any]  # OpenCV's results state no finer type
-ImageReader = Callable[[Path], Rgb]
+ImageReader = Callable[[Path], tuple[Rgb, str]]  # with the patient identifier that the file names, if any
 
 
 class Fault(Enum):
@@ -69,6 +69,7 @@ class Control:
 class Picture:
     rgb: Rgb  # owned by the receiver: the camera never writes to it again
     not_before: float  # on time.monotonic's clock: the picture was taken at this time or later
+    patient_id: str = ""  # named by the file that it came from
 
 
 class Camera(Protocol):

@@ -66,10 +66,10 @@ def open_camera(camera_id: str, places: Places, read_image: ImageReader) -> Came
             return FolderCamera(Path(address), read_image)
         case "virtual" if Path(address).exists():
             try:
-                slide = read_image(Path(address))
+                slide, patient_id = read_image(Path(address))
             except Exception as error:
                 raise CameraError(Fault.UNSUPPORTED) from error
-            return virtual.VirtualCamera(virtual.Stage(slide, *_VIRTUAL_VIEW_PX))
+            return virtual.VirtualCamera(virtual.Stage(slide, *_VIRTUAL_VIEW_PX, patient_id))
     raise CameraError(Fault.UNPLUGGED)
 
 

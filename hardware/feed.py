@@ -28,6 +28,7 @@ class Frame:
     time: datetime
     camera: CameraInfo
     settings: Settings
+    patient_id: str
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,13 @@ class Feed:
         controls = self._state.controls
         settings = {control.name: control.value for control in controls}
         frame = Frame(
-            picture.rgb, picture.not_before, time.monotonic(), datetime.now(UTC), self.info, settings
+            picture.rgb,
+            picture.not_before,
+            time.monotonic(),
+            datetime.now(UTC),
+            self.info,
+            settings,
+            picture.patient_id,
         )
         self._state = FeedState(frame, None, controls)
 

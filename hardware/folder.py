@@ -97,14 +97,14 @@ class FolderCamera:
         ]
         for path, file in sorted(ready, key=lambda entry: (entry[1].stamp.modified_ns, entry[0])):
             try:
-                rgb = self._read_image(path)
+                rgb, patient_id = self._read_image(path)
             except Exception:  # its writer has paused or still holds it, or it is damaged for good
                 file.failures += 1
                 file.due = time.monotonic() + _SETTLE_S * 2**file.failures
                 continue
             if _stamp(path) == file.stamp:
                 file.finished = True
-                return Picture(rgb, file.absent_at)
+                return Picture(rgb, file.absent_at, patient_id)
         return None
 
 

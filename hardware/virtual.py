@@ -22,8 +22,8 @@ class Slide(Protocol):
 class Stage:
     """A slide and the part of it in view. Any thread may move it. Making one reads the whole slide."""
 
-    def __init__(self, slide: Slide, width: int, height: int) -> None:
-        self.slide = slide
+    def __init__(self, slide: Slide, width: int, height: int, patient_id: str = "") -> None:
+        self.slide, self.patient_id = slide, patient_id
         self.width = min(width, slide.shape[1])
         self.height = min(height, slide.shape[0])
         self.corner = (0, 0)
@@ -58,7 +58,7 @@ class VirtualCamera:
         self._due = max(self._due + _FRAME_INTERVAL_S, now)
         if not self._last or self._last[0] != self._stage.corner:
             self._last = self._stage.corner, self._stage.view()
-        return Picture(self._last[1].copy(), now)
+        return Picture(self._last[1].copy(), now, self._stage.patient_id)
 
     def controls(self) -> list[Control]:
         return []

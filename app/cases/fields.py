@@ -16,7 +16,7 @@ from app.cases.packing import pack, unpack
 from app.cases.reading import read_case
 from app.cases.schema import fields, images, results
 from app.cases.trail import Change
-from app.cases.values import Origin, key_of, one_line
+from app.cases.values import Origin
 from hardware.flat_field import FlatField
 from pipeline.images import Rgb, contents_of, decode_image, encode_image, image_bytes, resized
 from pipeline.results import Analysis
@@ -67,10 +67,8 @@ def add_file(actor: Actor, new: NewField) -> list[int]:
     """Adds a field for each page, and returns their ids. A scale that the file states comes first."""
     content = new.content()
     found = contents_of(content)
-    patient = read_case(actor.database, new.case_id).patient
-    if found.patient_id and key_of(found.patient_id) != key_of(patient.identifier):
-        whose = f"this case's is {patient.identifier}" if patient.identifier else "this case has none yet"
-        raise Refused(f"The file names the patient identifier {one_line(found.patient_id)}, and {whose}.")
+    if why := read_case(actor.database, new.case_id).objection_to(found.patient_id):
+        raise Refused(why)
     origin = new.origin.model_copy(update={"um_per_px": found.um_per_px or new.origin.um_per_px})
     if len(found.pages) == 1:
         return [_add(actor, replace(new, origin=origin), content, found.pages[0]())]

@@ -10,7 +10,7 @@ from app.cases import schema
 from app.cases.database import Database
 from app.cases.decisions import Decision, Decisions
 from app.cases.schema import cases, fields, patients, results, slides
-from app.cases.values import Draft, Patient, Specimen, Status, key_of
+from app.cases.values import Draft, Patient, Specimen, Status, key_of, one_line
 from models.classes import Verdict
 from pipeline.summary import Summary
 
@@ -50,6 +50,14 @@ class Case:
     @property
     def title(self) -> str:
         return f"case {self.accession}, {self.patient.name or 'patient not entered'}"
+
+    def objection_to(self, patient_id: str) -> str:
+        """Why a file that names this patient, or none, may not join the case."""
+        own = self.patient.identifier
+        if not patient_id or key_of(patient_id) == key_of(own):
+            return ""
+        whose = f"this case's is {own}" if own else "this case has none yet"
+        return f"The file names the patient identifier {one_line(patient_id)}, and {whose}."
 
     def slide_title(self, slide_id: int | None) -> str:
         """Empty unless there are several slides to tell apart."""

@@ -17,7 +17,7 @@ class PatientBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.name = styled(OneLine(), scale=1.3, bold=True)
+        self.name = styled(OneLine(Qt.TextElideMode.ElideMiddle), scale=1.3, bold=True)
         self.facts = OneLine()
         self.practice = Chip()
         self.status = Chip()

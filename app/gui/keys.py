@@ -4,6 +4,7 @@ A scanner is a keyboard that types fast and ends with Enter. So outside a text b
 held back for a moment, and reaches a shortcut, a menu or a dialog only when no burst follows it.
 """
 
+
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
@@ -16,20 +17,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.gui.bursts import ENDINGS, Burst, is_character
+
 HOLD_MS = 100
 LOCK = "Ctrl+L"
-_TYPING_GAP_MS = 35  # in a text box, only keys closer than this are a scanner's
-_ENDINGS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
 _MODIFIERS = (Qt.Key.Key_Shift, Qt.Key.Key_AltGr, Qt.Key.Key_CapsLock, Qt.Key.Key_Control, Qt.Key.Key_Alt)
-_COMMAND = (
-    Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier | Qt.KeyboardModifier.AltModifier
-)
 _INPUT = (QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel)
 
 
 class Keys(QObject):
     scanned = Signal(str)
-    scanned_into_dialog = Signal(str)  # the text is in one of its boxes, where it may belong
+    scanned_into_dialog = Signal(str, object)  # it is in a box, where it may belong; a function takes it out
     lock_wanted = Signal()  # menu shortcuts do not reach through a dialog
     used = Signal()  # any key or click, for the idle lock
 
@@ -38,7 +36,9 @@ class Keys(QObject):
         self.enabled = False
         self.shortcuts: list[tuple[str, QAction]] = []
         self._held: list[QKeyEvent] = []
-        self._typed, self._typed_at = "", 0
+        self._held_at = 0  # in ms, on the window system's clock
+        self._burst = Burst()
+        self._released = (0, 0)  # the last key, and when
         self._just_scanned = self._replaying = False
         self._pedal = ""
         self._hold = QTimer(self, singleShot=True, interval=HOLD_MS)
@@ -48,10 +48,12 @@ class Keys(QObject):
         self._drain.timeout.connect(self._release)
 
     def use_pedal(self, key: str) -> None:
-        """That key then does what Space does."""
+        """That key then captures. Where capture does not apply, a command of its own comes first."""
         self._pedal = key
 
     def eventFilter(self, target: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.KeyRelease and isinstance(event, QKeyEvent):
+            self._released = event.key(), event.timestamp()
         if event.type() not in _INPUT or not isinstance(target, QWidget) or self._replaying:
             return False
         self.used.emit()
@@ -63,43 +65,44 @@ class Keys(QObject):
             self.lock_wanted.emit()
             return True
         if isinstance(QApplication.activeModalWidget(), QFileDialog):
-            if burst := self._ended_burst(event):
-                self.scanned_into_dialog.emit(burst)
+            if burst := self._burst.ended_by(event, target):
+                self.scanned_into_dialog.emit(burst, self._burst.take_back)
             return False  # its list of completions takes the keys of a typed path
         if isinstance(target, QLineEdit | QPlainTextEdit | QAbstractSpinBox | QKeySequenceEdit):
             return self._while_typing(target, event)
         return self._on_key(event)
 
     def _on_key(self, event: QKeyEvent) -> bool:
-        if event.key() in _ENDINGS and (len(self._held) >= 2 or self._just_scanned):
+        if event.key() in ENDINGS and (len(self._held) >= 2 or self._just_scanned):
             self._scan("".join(held.text() for held in self._held))
             return True
         presses_a_button = _is_covered() and event.key() == Qt.Key.Key_Space and not self._held
-        if _is_character(event) and not event.isAutoRepeat() and not presses_a_button:
+        # A scanner's doubled character can come so fast that it passes for a repeat.
+        in_burst = self._held and event.timestamp() - self._held_at <= HOLD_MS
+        if is_character(event) and (in_burst or not self._repeats(event)) and not presses_a_button:
+            self._held_at = event.timestamp()
             self._held.append(QKeyEvent(event.type(), event.key(), event.modifiers(), event.text()))
             self._wait()
             return True
         if len(self._held) > 2:
             return True  # a control character inside a barcode
         self._release()
-        return not _is_covered() and (self._trigger(event) or _is_character(event))
+        return not _is_covered() and (self._trigger(event) or is_character(event))
 
-    def _ended_burst(self, event: QKeyEvent) -> str:
-        """What a scanner has just typed into a box, if this key ends it."""
-        quick = event.timestamp() - self._typed_at <= _TYPING_GAP_MS and not event.isAutoRepeat()
-        burst = self._typed * quick
-        self._typed = burst + event.text() if _is_character(event) else ""
-        self._typed_at = event.timestamp()
-        return burst if event.key() in _ENDINGS and len(burst) >= 4 else ""
+    def _repeats(self, event: QKeyEvent) -> bool:
+        """X11 repeats a held key as a release and a press at one instant. Qt misses some of those."""
+        return event.isAutoRepeat() or bool(
+            event.timestamp() and self._released == (event.key(), event.timestamp())
+        )
 
     def _while_typing(self, box: QWidget, event: QKeyEvent) -> bool:
         """A scan into a dialog's box stays there, and its Enter only goes on to the next box."""
-        if not (burst := self._ended_burst(event)):
+        if not (burst := self._burst.ended_by(event, box)):
             return False
         if _is_covered():
             if isinstance(box, QLineEdit):
                 box.focusNextChild()
-            self.scanned_into_dialog.emit(burst)
+            self.scanned_into_dialog.emit(burst, self._burst.take_back)
             return True
         if isinstance(box, QLineEdit):
             box.clear()
@@ -136,9 +139,13 @@ class Keys(QObject):
         self._replaying = False
 
     def _trigger(self, event: QKeyEvent) -> bool:
-        name = "Space" if _name(event) == self._pedal else _name(event)
-        action = next((action for key, action in self.shortcuts if key == name and action.isEnabled()), None)
-        if action and self.enabled and (action.autoRepeat() or not event.isAutoRepeat()):
+        name = _name(event)
+        actions = [action for key, action in self.shortcuts if key == name]
+        if name == self._pedal:
+            capture, *otherwise = (action for key, action in self.shortcuts if key == "Space")
+            actions = [capture, *actions, *otherwise]
+        action = next((action for action in actions if action.isEnabled()), None)
+        if action and self.enabled and (action.autoRepeat() or not self._repeats(event)):
             action.trigger()
         return bool(action)
 
@@ -156,14 +163,8 @@ def _is_covered() -> bool:
     return bool(QApplication.activePopupWidget() or QApplication.activeModalWidget())
 
 
-def _is_character(event: QKeyEvent) -> bool:
-    alt_gr = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier  # as Windows reports it
-    plain = not event.modifiers() & _COMMAND or event.modifiers() & _COMMAND == alt_gr
-    return bool(plain and event.text() and event.text().isprintable())
-
-
 def _name(event: QKeyEvent) -> str:
     """Such as "N", "+" or "Shift+Return". A character is named the same with or without Shift."""
     key = Qt.Key.Key_Return if event.key() == Qt.Key.Key_Enter else event.key()
-    modifiers = 0 if _is_character(event) else (event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier).value
+    modifiers = 0 if is_character(event) else (event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier).value
     return QKeySequence(int(key) | modifiers).toString()

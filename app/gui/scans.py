@@ -1,5 +1,6 @@
 """What a scanned barcode does. It never passes unnoticed: the next capture would go into the wrong case."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
@@ -11,7 +12,7 @@ from app.gui.dialogs.form import Form
 from app.gui.keys import Keys
 from app.gui.session import Session
 from app.gui.tasks import Latest
-from models.errors import InputError
+from app.gui.widgets import WARNING
 
 
 class Scans(QObject):
@@ -41,12 +42,14 @@ class Scans(QObject):
             popup.close()
         if QApplication.activeModalWidget():
             self._doubt()
-            _warn("That was typed outside any box. If it was a new barcode, close this and scan it again.")
+            _warn(
+                "If you scanned a new barcode, close this and scan it again. To type, click in a box first."
+            )
             self._look_up(barcode)
         else:
             self._open_soon(barcode)
 
-    def _on_scan_into_box(self, text: str) -> None:
+    def _on_scan_into_box(self, text: str, take_back: Callable[[], None]) -> None:
         self._forget()
         dialog, case = QApplication.activeModalWidget(), self._session.case
         form = dialog if isinstance(dialog, Form) else None
@@ -58,11 +61,12 @@ class Scans(QObject):
         if form and form.submits_on_scan:
             form.ok.click()
         elif not (form and form.takes_barcode):
-            self._look_up(text)
+            self._look_up(text, take_back)
 
-    def _look_up(self, text: str) -> None:
+    def _look_up(self, text: str, take_back: Callable[[], None] = lambda: None) -> None:
         def found(case: Case | None) -> None:
             if case:
+                take_back()
                 _warn(f"{text} was scanned. Its case opens when you close this.")
                 self._doubt()
                 self._open_soon(text)
@@ -84,4 +88,4 @@ class Scans(QObject):
 def _warn(text: str) -> None:
     QApplication.beep()
     if isinstance(dialog := QApplication.activeModalWidget(), Form):
-        dialog.warn(InputError(text))
+        dialog.say(dialog.notice, text, WARNING)

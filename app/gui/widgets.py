@@ -1,6 +1,7 @@
 """Small building blocks. Labels show plain text only, whatever a name or a file is called."""
 
 from collections.abc import Callable
+from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QRect, Qt
@@ -71,15 +72,20 @@ def styled(widget: Widget, *, scale: float = 1.0, bold: bool = False, quiet: boo
 
 
 class OneLine(QLabel):
-    """Ends in an ellipsis where there is no room, and never widens the window."""
+    """Has an ellipsis where there is no room, and never widens the window. Its tool tip has it all."""
 
-    def __init__(self) -> None:
+    def __init__(self, elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._elide = elide
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(text and f"<p>{escape(text)}</p>")
 
     def paintEvent(self, _: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+            text = self.fontMetrics().elidedText(self.text(), self._elide, self.width())
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 

@@ -1,6 +1,6 @@
 """Breaks a report into pages, and writes them as a PDF with real text."""
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEventLoop, QIODevice, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QPageLayout,
@@ -28,6 +28,7 @@ _BREAK_BEFORE = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
 
 def render_pdf(report: Report) -> bytes:
     """Any thread may call this, once a Qt application exists."""
+    QEventLoop()  # gives this thread the event dispatcher that a long document's layout asks for
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

@@ -46,6 +46,7 @@ class WholeSlide:
         else:
             across, down = (float(slide.properties.get(f"openslide.mpp-{axis}", 0)) for axis in "xy")
             self.um_per_px = believable(across, down, stated=True)
+        self.patient_id = str(slide.properties.get("dicom.PatientID", ""))
         profile = slide.color_profile
         self._to_srgb = profile and ImageCms.buildTransform(
             profile, ImageCms.createProfile("sRGB"), "RGB", "RGB"

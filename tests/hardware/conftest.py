@@ -35,7 +35,7 @@ def no_installed_producers(monkeypatch):
 def read_image():
     def read(path):
         with Image.open(path) as image:
-            return np.array(image.convert("RGB"))
+            return np.array(image.convert("RGB")), ""
 
     return read
 

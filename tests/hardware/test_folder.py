@@ -88,10 +88,10 @@ def test_a_slow_file_is_delivered_whole_and_dated_from_its_start(tmp_path, camer
 
 def test_a_file_that_changes_while_it_is_read_is_read_again(tmp_path, read_image):
     def read_while_writing(path):
-        rgb = read_image(path)
+        rgb, patient_id = read_image(path)
         if rgb[0, 0, 0] == 1:
             path.write_bytes(png(2))
-        return rgb
+        return rgb, patient_id
 
     camera = FolderCamera(tmp_path, read_while_writing)
     (tmp_path / "a.png").write_bytes(png(1))

@@ -30,7 +30,7 @@ class AddFiles(Form):
             parent,
             session,
             "Open images",
-            (f"Add {counted(len(files), 'image')} to {whose}. Without a scale, none is cleared."),
+            (f"Add {counted(len(files), 'file')} to {whose}. Without a scale, no field is called normal."),
             "Add",
         )
         self._intake, self._files = intake, files

@@ -59,6 +59,10 @@ class Addendum(Form):
 
 
 def amendment(parent: QWidget, session: Session, case: Case, then: Callable[[], object]) -> Form:
+    def abandoned(_: None) -> None:
+        then()
+        session.remark.emit("The amendment is abandoned, and the signed report stands.")
+
     intro = (
         f"This opens {case.title} again. The signed report is kept, and stands until the amendment is signed."
     )
@@ -72,7 +76,6 @@ def amendment(parent: QWidget, session: Session, case: Case, then: Callable[[], 
     )
     if case.amendment_reason:
         form.intro.setText("Abandoning the amendment discards its draft, and the signed report stands.")
-        form.buttons.addButton(
-            "Abandon the amendment", QDialogButtonBox.ButtonRole.ResetRole
-        ).clicked.connect(lambda: form.act(partial(abandon_amendment, seen=case), lambda _: then()))
+        abandon = form.buttons.addButton("Abandon the amendment", QDialogButtonBox.ButtonRole.ResetRole)
+        abandon.clicked.connect(lambda: form.act(partial(abandon_amendment, seen=case), abandoned))
     return form

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from app.cases import corrections
 from app.cases.reading import Case, Field, find_case
+from app.gui.dialogs.field_ticks import FieldTicks
 from app.gui.dialogs.form import Form
 from app.gui.session import Session
 from app.gui.tasks import Latest
-from app.gui.widgets import label
+from app.gui.widgets import button, label, panel, row
 from app.words import counted, numbered_fields
 from models.errors import InputError
 
@@ -40,15 +41,16 @@ class MoveFields(_Move):
         intro = f"From {case.title}. Results and decisions go with a field, and both cases record the move."
         super().__init__(parent, session, "Move fields", intro, "Move")
         self._case = case
-        self._choices = {f"Field {each.number}": [each.id] for each in case.fields}
-        if len(case.fields) > 1:
-            self._choices = {f"All {len(case.fields):,} fields": [f.id for f in case.fields]} | self._choices
         self.ask_for_case("Scan or type its barcode.")
         self.reason = self.line("Reason")
-        self.which = self.choice("Move", list(self._choices), f"Field {field.number}")
+        self.which = FieldTicks(case.fields, [field.id])
+        every = button("&All", lambda: self.which.tick({each.id for each in case.fields}))
+        self.add("Fields", panel(row(self.which, every)))
 
     def submit(self) -> None:
-        session, ids = self.session, self._choices[self.which.currentText()]
+        session, ids = self.session, self.which.ticked
+        if not ids:
+            raise InputError("Tick the fields to move.")
 
         def moved(to: Case) -> None:
             session.remark.emit(f"Moved {counted(len(ids), 'field')} to {to.title}.")
@@ -89,8 +91,7 @@ class MoveSlide(_Move):
         session, barcode = self.session, self.which.currentText()
 
         def moved(to: Case) -> None:
-            session.open_barcode(barcode, partial(session.doubt_slide, f"slide {barcode} has been moved"))
-            session.remark.emit(f"Moved slide {barcode} to {to.title}.")
+            session.remark.emit(f"Moved slide {barcode} to {to.title}. Scan it to go on there.")
 
         move = partial(corrections.move_slide, slide_id=self._slides[barcode], accession=self.target.text())
         self.act(move, moved)
@@ -104,5 +105,8 @@ def discard(parent: QWidget, session: Session, case: Case, then: Callable[[], ob
 
     intro = f"If {case.title} was started by mistake, this takes it off the worklist and frees its barcode."
     form = Form(parent, session, "Discard this case", intro, "Discard")
+    if case.fields:
+        form.warn(InputError("First move its fields to the right case (Ctrl+M)."))
+        form.ok.setEnabled(False)
     form.on_submit = lambda: form.act(partial(corrections.discard, case_id=case.id), discarded)
     return form

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QWidget
 
 from app.cases import cases, signing, wording
 from app.cases.accounts import Role
@@ -15,6 +15,7 @@ from app.cases.errors import Conflict
 from app.cases.readiness import disagreement, obstacles
 from app.cases.reading import Case, read_case
 from app.cases.values import Diagnosis, Draft, Finding, TumourFraction
+from app.gui.dialogs.field_ticks import FieldTicks
 from app.gui.dialogs.form import Form
 from app.gui.dialogs.preview import Preview, rendered
 from app.gui.session import Session
@@ -62,14 +63,8 @@ class DraftReport(Form):
         self.comment = self.text("Comment", draft.comment)
         self.limitations = self.line("Limits of the specimen", draft.limitations)
         self.pictures = self.add(
-            "Fields to picture",
-            having(QListWidget(), flow=QListWidget.Flow.LeftToRight, isWrapping=True, maximumHeight=48),
+            "Fields to picture", FieldTicks(self._case.fields, pictured_fields(self._case))
         )
-        chosen = pictured_fields(self._case)
-        for field in self._case.fields:
-            item = QListWidgetItem(f"{field.number}  ", self.pictures)
-            item.setData(Qt.ItemDataRole.UserRole, field.id)
-            item.setCheckState(Qt.CheckState.Checked if field.id in chosen else Qt.CheckState.Unchecked)
         self.outlines = having(QCheckBox("Outline the nuclei in them"), checked=not draft.plain_pictures)
         self.fraction = having(QCheckBox("Counting tumour nuclei…"), enabled=False)
         self.obstacles = label(wrap=True, bold=True)
@@ -129,10 +124,7 @@ class DraftReport(Form):
         )
 
     def _choose_pictures(self) -> None:
-        items = map(self.pictures.item, range(self.pictures.count()))
-        self._pictured = tuple(
-            i.data(Qt.ItemDataRole.UserRole) for i in items if i.checkState() is Qt.CheckState.Checked
-        )
+        self._pictured = self.pictures.ticked
         self._edited()
 
     def _edited(self) -> None:

@@ -39,14 +39,16 @@ class Form(QDialog):
         self.setMinimumWidth(480)
         self.intro = label(intro, wrap=True)
         self.rows = QFormLayout()
-        self.error = Chip(wrap=True)
+        self.notice, self.error = Chip(wrap=True), Chip(wrap=True)
         self.buttons = QDialogButtonBox()
         self.ok = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
         self.buttons.accepted.connect(lambda: self.attempt(self.on_submit))
         self.buttons.rejected.connect(self.reject)
         self._columns = row(
-            column(self.intro, self.rows, self.error, self.buttons, spacing=10), margin=14, spacing=14
+            column(self.intro, self.rows, self.notice, self.error, self.buttons, spacing=10),
+            margin=14,
+            spacing=14,
         )
         self.setLayout(self._columns)
         self.ok.setDefault(True)  # only now that it is in the dialog, or Enter would cancel
@@ -114,7 +116,11 @@ class Form(QDialog):
         self.warn(error)
 
     def warn(self, error: InputError) -> None:
-        self.error.set(str(error), ALARM)
+        self.say(self.error, str(error), ALARM)
+
+    def say(self, bar: Chip, text: str, colour: str) -> None:
+        """The dialog grows to make room."""
+        bar.set(text, colour)
         self._columns.activate()
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 

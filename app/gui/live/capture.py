@@ -1,6 +1,7 @@
 """Capture, by key or by itself, with the guards that keep a field out of the wrong case."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication
@@ -33,8 +34,10 @@ class Capture(QObject):
         self._checks = session.lane()
         self._stored: dict[int, Thumbnail] = {}  # by field id; used on the checking thread only
         self._last_taken: tuple[int, str, Thumbnail] | None = None  # with its case's id and accession
+        self._last_file: tuple[Path | None, int, str] = None, 0, ""  # the same, for a file on the stage
         for change in (session.case_switched, session.actor_changed, session.slide_doubted):
             change.connect(self.disarm)
+        session.case_switched.connect(self._question_file)
         microscope.changed.connect(self._on_camera)
         microscope.judged.connect(self._on_verdicts)
 
@@ -49,7 +52,7 @@ class Capture(QObject):
             return "There was no picture from a camera."
         if live.frame.not_before < session.opened_at:
             return "This picture was taken before the case or slide was opened. Take a new one."
-        return None
+        return session.case.objection_to(live.frame.patient_id) or None
 
     def capture(self) -> None:
         live, case, last = self._microscope.live, self._session.case, self._last_taken
@@ -99,9 +102,16 @@ class Capture(QObject):
             synthetic=self._microscope.synthetic,
         )
         self._last_taken = case.id, case.accession, live.thumbnail
+        self._last_file = self._microscope.file, case.id, case.accession
         field = NewField(case.id, session.slide_id, origin, frame.rgb)
         self._intake.capture(Unsaved(session.actor, field, case.accession))
         self.taken.emit()
+
+    def _question_file(self) -> None:
+        """A slide that is a file stays on the stage, whatever is scanned."""
+        file, case_id, accession = self._last_file
+        if file and file == self._microscope.file and (case := self._session.case) and case.id != case_id:
+            self._session.doubt_slide(f"{file.name} was last captured into case {accession}")
 
     def _on_camera(self) -> None:
         if self.auto and not self._microscope.live:
@@ -114,6 +124,9 @@ class Capture(QObject):
         if auto.slide_is_gone(live, shows_tissue=verdicts.summary.reason_code not in _NO_SLIDE):
             self.disarm()
             self.warn("Auto-capture is off, because the slide seems to have been removed.")
+        elif objection := case.objection_to(live.frame.patient_id):
+            self.disarm()
+            self.warn(f"{NOT_CAPTURED}, and auto-capture is off. {objection}")
         elif (
             not self._intake.unsaved
             and not self._checks.pending

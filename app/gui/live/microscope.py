@@ -39,6 +39,7 @@ class Microscope(QObject):
         self.feed: Feed | None = None
         self.stage: virtual.Stage | None = None
         self.synthetic = False
+        self.file: Path | None = None  # on the stage
         self.live: LiveFrame | None = None  # on screen now
         self.wants_verdicts = self.outlined = True
         self._stage_scale: float | None = None
@@ -78,6 +79,7 @@ class Microscope(QObject):
 
         def opened(found: tuple[virtual.Stage, float | None]) -> None:
             self.use_stage(found[0], found[1] or um_per_px)
+            self.file = path
             self._view.camera_name.setText(f"Virtual microscope: {path.name}")
 
         self._opening.run(partial(_stage_over, path), opened, failed)
@@ -110,7 +112,8 @@ class Microscope(QObject):
         self._opening.cancel()
         if self.feed:
             self._frames.run(self.feed.close)
-        self.feed, self.stage, self.synthetic = feed, stage, False
+        self.feed, self.stage = feed, stage
+        self.synthetic, self.file = False, None
         self._view.show_stage(stage)
         self._view.camera_name.setText(feed.info.name if feed else "No camera")
         self._view.controls.show_controls(())
@@ -235,6 +238,6 @@ class Microscope(QObject):
 def _stage_over(path: Path) -> tuple[virtual.Stage, float | None]:
     if is_slide(path):
         slide = open_slide(path)
-        return virtual.Stage(slide, *_VIEW_PX), slide.um_per_px
+        return virtual.Stage(slide, *_VIEW_PX, slide.patient_id), slide.um_per_px
     found = read_contents(path)
-    return virtual.Stage(found.pages[0](), *_VIEW_PX), found.um_per_px
+    return virtual.Stage(found.pages[0](), *_VIEW_PX, found.patient_id), found.um_per_px

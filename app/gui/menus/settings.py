@@ -17,9 +17,13 @@ def add_to(window: Window) -> None:
     administers = partial(session.has_role, Role.ADMINISTRATOR)
 
     def show_keys() -> None:
-        commands = window.commands.by_title.items()
-        rows = [[key_title(action.data()), title] for title, action in commands if action.data()]
-        listing(window, session, "Keys", ["Key", "Command"], rows).open()
+        rows = [
+            [menu, key_title(action.data()), action.text().partition("\t")[0].removesuffix("…")]
+            for menu, commands in window.commands.menus.items()
+            for action in commands.actions()
+            if action.data()
+        ]
+        listing(window, session, "Keys", ["Menu", "Key", "Command"], rows).open()
 
     models = add("Models", "Ctrl+T", lambda: window.show_page(window.models))
     window.worklist.top.addWidget(button("Models", models.trigger))

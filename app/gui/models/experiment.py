@@ -17,7 +17,8 @@ from pipeline.experiment import rows_of
 from pipeline.rows import classes_of
 
 _INTRO = (
-    f"Repeats the experiment of the paper that NED comes from, on your own labelled images: four ways to "
+    "NED, the two-level vote that judges each cell, comes from a paper (Zhou, Jiang, Yang and Chen 2002). "
+    "This repeats its experiment on your own labelled images: four ways to "
     f"classify its 14 measurements, each tested by {FOLDS}-fold cross-validation. It makes no model."
 )
 _HEADER = ["Method", "Class wrong (Err)", "Cancer called normal (Err_fn)", "Normal called cancer (Err_fp)"]

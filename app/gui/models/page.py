@@ -184,7 +184,9 @@ class ModelsPage(QWidget):
     def _use(self) -> None:
         if model := self.model:
             sentences = [f"{model.card.title} will judge new fields on every bench.", *model.card.limits]
-            if model.card.title != self._compared:
+            if model.card.title == self._compared:
+                sentences[1:] = [self.remarks.text() or " ".join(model.card.limits)]
+            else:
                 sentences.append(
                     "To see first how it does beside the model in use, cancel and press Compare."
                 )
@@ -205,9 +207,9 @@ class ModelsPage(QWidget):
                 "second_reader": reader,
             }
             same = reader == model.card.second_reader
-            library.choose(
-                actor, model if same else replace(model, card=model.card.model_copy(update=changes)), reason
-            )
+            chosen = model if same else replace(model, card=model.card.model_copy(update=changes))
+            library.choose(actor, chosen, reason)
+            self._wanted = chosen.card.title
 
         intro = (
             f"A copy of {model.card.title} with {'this' if reader else 'no'} second reader will judge new "

@@ -11,7 +11,7 @@ from models.mep.reader import Reader
 from pipeline.measurements import TITLES
 
 _INTRO = (
-    "A second reader is one short evolved formula over the measurements of a nucleus. "
+    "A second reader is one short formula over the measurements of a nucleus, found by evolution. "
     "It can send a cell to review, and can never clear one. "
 )
 _SOME = "Click a point: the rates are of held-out cells."

@@ -144,7 +144,6 @@ class Viewer(QWidget):
         else:
             self.verdict.set("Not analysed yet" if shown else "")
         self.reason.setText(summary.reason or "" if summary else "")
-        self.reason.setToolTip(self.reason.text())
         self.limits.setText(caption(summary.model, summary.limits) if summary else "")
         decided = decision_text(shown.field.decisions) if shown else ""
         self.decision.set(f"✓ {decided}" if shown and shown.field.decisions.on_field else decided)

@@ -1,5 +1,6 @@
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -47,6 +48,36 @@ def test_a_foot_pedal_may_send_any_key(person):
     assert len(person.session.case.fields) == 1
 
 
+def test_a_held_pedal_captures_once_though_its_repeats_are_not_marked(person):
+    person.session.remember(pedal_key="F9")
+    person.scan("S-01")
+    person.look_at(400, 300)
+    press, release = QEvent.Type.KeyPress, QEvent.Type.KeyRelease
+    for kind, time in ((press, 1000), (release, 1660), (press, 1660), (release, 1700), (press, 1700)):
+        event = QKeyEvent(kind, Qt.Key.Key_F9, Qt.KeyboardModifier.NoModifier)
+        event.setTimestamp(time)
+        QApplication.sendEvent(person.target(), event)
+    person.settle()
+    assert len(person.session.case.fields) == 1
+
+
+def test_a_pedal_on_a_review_key_leaves_that_key_its_use(person, lab, reviewing):
+    person.session.remember(pedal_key="N")
+    person.press(Qt.Key.Key_Right)
+    person.press(Qt.Key.Key_N)
+    assert lab.read(reviewing).fields[0].decisions.on_cells
+
+
+def test_a_scanners_doubled_character_is_no_repeat(person):
+    for character, repeats in zip("S100", (False, False, False, True), strict=True):
+        press = QKeyEvent(
+            QEvent.Type.KeyPress, ord(character), Qt.KeyboardModifier.NoModifier, character, repeats
+        )
+        QApplication.sendEvent(person.target(), press)
+    person.press(Qt.Key.Key_Return)
+    assert person.session.case.accession == "S100"
+
+
 @pytest.fixture
 def reviewing(person, lab):
     case = lab.case("S-01", [CellClass.SQUAMOUS])
@@ -78,7 +109,7 @@ def test_a_scan_over_a_dialog_changes_nothing_and_opens_its_case_afterwards(pers
     lab.case("N27-004")
     person.command(dialog)
     person.scan("N27-004")
-    assert "was scanned" in person.dialog().error.text()
+    assert "was scanned" in person.dialog().notice.text()
     person.press(Qt.Key.Key_Escape)
     person.until(lambda: person.session.case and person.session.case.accession == "N27-004")
     assert (lab.read(reviewing).draft, lab.read(reviewing).patient) == (reviewing.draft, reviewing.patient)

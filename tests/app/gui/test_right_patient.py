@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from app.cases import cases, corrections
 from app.cases.values import Patient
 from models.classes import CellClass
+from pipeline.images import encode_image
+from tests.pipeline.test_formats import dicom
 
 Key = Qt.Key
 
@@ -116,6 +118,7 @@ def test_a_slide_added_by_mistake_gets_its_own_case_in_one_step(person, capturin
     assert "slide S-121" in person.viewer.facts.text()
     person.command("Move a slide")
     person.submit(person.dialog())
+    person.scan("S-121")
     case = person.session.case
     assert (case.accession, case.patient, len(case.fields)) == ("S-121", Patient(), 1)
 
@@ -183,3 +186,45 @@ def test_a_discarded_case_leaves_the_screen_and_does_not_open_again(person, capt
     person.settle()
     assert not person.session.case
     assert "discarded" in person.problem
+
+
+@pytest.mark.parametrize("camera", ["folder", "file"])
+def test_a_picture_that_names_another_patient_is_not_captured(person, capturing, tmp_path, drawn, camera):
+    microscope, file = person.bench.microscope, tmp_path / "other.dcm"
+    microscope.use_camera(f"folder:{tmp_path}")
+    person.qtbot.wait(500)
+    file.write_bytes(dicom(drawn[CellClass.SQUAMOUS].rgb, PatientID="P-other"))
+    if camera == "file":
+        microscope.use_file(file, 0.4)
+    person.until(lambda: microscope.live)
+    for key in (Key.Key_Space, Key.Key_Space, Key.Key_A):
+        person.press(key)
+    file.with_stem("another").write_bytes(file.read_bytes())
+    person.until(lambda: "auto-capture is off" in person.problem)
+    assert "P-other" in person.problem
+    assert not person.session.case.fields
+
+
+def test_a_slide_file_is_in_doubt_in_the_next_case(person, capturing, tmp_path, drawn):
+    (file := tmp_path / "slide.png").write_bytes(encode_image(drawn[CellClass.NORMAL].rgb, ".png"))
+    person.bench.microscope.use_file(file, 0.4)
+    person.until(lambda: person.bench.microscope.file)
+    person.capture_at(0, 0)
+    person.scan("S-02")
+    assert "slide.png was last captured into case S-120" in person.session.slide_doubt
+
+
+@pytest.mark.parametrize(("dialog", "box"), [("Details", "name"), ("Report", "description")])
+def test_a_known_barcode_is_taken_back_out_of_a_box(person, lab, capturing, dialog, box):
+    other = lab.case("S-02")
+    person.command(dialog)
+    getattr(person.dialog(), box).setFocus()
+    getattr(person.dialog(), box).selectAll()
+    person.scan("S-02")
+    if dialog == "Details":
+        person.submit(person.dialog())
+    else:
+        person.press(Key.Key_Escape)
+    person.until(lambda: person.session.case and person.session.case.id == other.id)
+    now = lab.read(capturing)
+    assert (now.patient, now.draft) == (capturing.patient, capturing.draft)

@@ -50,7 +50,7 @@ def test_a_diagnosis_against_the_decisions_needs_the_password_anew_and_a_tick(pe
 def test_a_password_typed_outside_its_box_is_not_shown_and_starts_no_case(person, lab, draft):
     draft.diagnosis.setFocus()
     person.scan("secret-word")
-    assert "secret" not in draft.error.text()
+    assert "secret" not in draft.notice.text() + draft.error.text()
     person.press(Qt.Key.Key_Escape)
     assert [entry.accession for entry in worklist(lab.database)] == ["S-1"]
     assert person.session.slide_doubt
