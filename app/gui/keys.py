@@ -4,7 +4,6 @@ A scanner is a keyboard that types fast and ends with Enter. So outside a text b
 held back for a moment, and reaches a shortcut, a menu or a dialog only when no burst follows it.
 """
 
-
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
