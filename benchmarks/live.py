@@ -71,8 +71,8 @@ def _has(window: Window, count: int) -> bool:
     return bool(case and len(case.fields) == count and case.fields[-1].summary)
 
 
-def memory(minutes: int = 20) -> Table:
-    """With a capture every 1.2 seconds: 1,000 in 20 minutes."""
+def while_capturing(minutes: int = 20) -> Table:
+    """Memory, with a capture every 1.2 seconds: 1,000 in 20 minutes."""
     with workstation() as window:
         start_moving(window)
         used = []

@@ -9,7 +9,9 @@ import subprocess
 import sys
 import time
 import timeit
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,7 +19,7 @@ import numpy as np
 
 from benchmarks import records
 from benchmarks.command import measured
-from benchmarks.live import live, memory
+from benchmarks.live import live, while_capturing
 from benchmarks.pages import Table, machine, run
 from pipeline.analysis import analyse
 from pipeline.catalog import load_model
@@ -135,6 +137,12 @@ def cases() -> Table:
         ),
         UM_PER_PX,
     )
+
+
+def memory() -> Table:
+    """In a new process, which holds nothing left over from the other tables."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(while_capturing).result()
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pathlib import Path
 from app.cases.reading import find_case
 from app.cases.workspace import Workspace
 from app.cli.console import with_progress
-from app.exchange.export import export_case
+from app.exchange.case import export_case
 from app.exchange.research import export_research
 from app.words import counted
 from models.errors import InputError

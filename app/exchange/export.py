@@ -5,16 +5,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from app.cases import fields, trail
-from app.cases.database import Database
 from app.cases.decisions import Reviewed
-from app.cases.reading import Case
 from app.exchange import cells, pictures
 from app.exchange.names import Names, safe_stem
 from app.exchange.spreadsheet import BYTE_ORDER_MARK, csv_bytes
 from app.files import replacing, write_file
-from models.errors import InputError
-from models.progress import Progress, quietly
 from pipeline.images import Rgb
 from pipeline.walk import Place
 
@@ -79,31 +74,3 @@ def exporting(names: Names, folder: Path, stem: str, formats: Sequence[str], tit
         yield Export(names, free, formats, tables, title)
         if "geojson" in tables:
             tables["geojson"].write(b"\n]}\n")
-
-
-def export_case(
-    database: Database,
-    account_id: int | None,
-    case: Case,
-    folder: Path,
-    formats: Sequence[str],
-    progress: Progress = quietly,
-) -> int:
-    """Each analysed field, with its decisions, on record. Returns the number of files."""
-    from app.exchange.dicom import export_dicom  # pydicom is slow to import
-
-    if not case.fields and not case.status.is_frozen:
-        raise InputError("The case has no fields to export.")
-    written = export_dicom(database, case, folder, progress) if DICOM in formats else 0
-    names, others = Names(), [kind for kind in formats if kind != DICOM]
-    for field in progress(case.fields if others else (), "Exporting"):
-        if field.result_id:
-            reviewed = Reviewed.of(fields.read_analysis(database, field.result_id), field.decisions)
-            stem = f"{safe_stem(case.accession)}_field-{field.number}"
-            title = f"{case.accession} field {field.number}"
-            with exporting(names, folder, stem, others, title) as export:
-                export.add_cells(reviewed, None)
-                export.add_pictures(fields.read_image(database, field.id).rgb, reviewed, None)
-            written += len(export.written)
-    trail.note(database, account_id, f"Exported the case as {', '.join(formats)}", case.id)
-    return written

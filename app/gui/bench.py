@@ -31,7 +31,7 @@ class BenchPage(QWidget):
         self.strip = strip.Strip()
         self.live_view = LiveView()
         self.viewer = Viewer(session)
-        self.microscope = Microscope(session, self.live_view)
+        self.microscope = Microscope(session, self.live_view, intake)
         self.review = Review(session, self.viewer)
         self.capture = Capture(session, self.microscope, intake)
         self._stack = QStackedWidget()

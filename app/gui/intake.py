@@ -47,6 +47,11 @@ class Intake(QObject):
     def waiting(self) -> int:
         return len(self._files) + len(self._to_analyse) + self._working
 
+    @property
+    def is_saving(self) -> bool:
+        """Whether captures are on their way to the disk, and none has failed."""
+        return bool(self.unsaved) and not any(waiting.why for waiting in self.unsaved.values())
+
     def capture(self, new: Unsaved) -> None:
         self.unsaved.setdefault(new.field.uid, new)
         self._session.act(

@@ -196,8 +196,8 @@ class Window(QMainWindow):
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.intake.unsaved and not any(waiting.why for waiting in self.intake.unsaved.values()):
-            QTimer.singleShot(50, self, self.close)  # a capture is on its way to the disk
+        if self.intake.is_saving:
+            QTimer.singleShot(50, self, self.close)
             event.ignore()
         elif self.intake.unsaved and not self._may_lose_fields():
             event.ignore()

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from app.cases.reading import Case
-from app.exchange.export import export_case
+from app.exchange.case import export_case
 from app.exchange.research import export_research
 from app.gui.dialogs.form import Form
 from app.gui.session import Session

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QRectF, Qt, QTimer, Signal
 from app.cameras import start_feed
 from app.cases.workspace import Calibration
 from app.gui.canvas import Tool
+from app.gui.intake import Intake
 from app.gui.live.frames import LiveFrame
 from app.gui.live.verdicts import Prepared, Verdicts, judge, prepare
 from app.gui.live.view import LiveView
@@ -33,9 +34,9 @@ class Microscope(QObject):
     shown = Signal()
     judged = Signal(object)  # Verdicts
 
-    def __init__(self, session: Session, view: LiveView) -> None:
+    def __init__(self, session: Session, view: LiveView, intake: Intake) -> None:
         super().__init__(view)
-        self._session, self._view = session, view
+        self._session, self._view, self._intake = session, view, intake
         self.feed: Feed | None = None
         self.stage: virtual.Stage | None = None
         self.synthetic = False
@@ -195,7 +196,8 @@ class Microscope(QObject):
     def _judge(self, live: LiveFrame) -> None:
         last, model = self._verdicts, self._session.model
         done = last and last.seen.frame is live.frame and self._made_alike(last, live)
-        busy = self._analyses.pending or self._session.analysis.pending  # captured fields come first
+        # Captured fields come first.
+        busy = self._analyses.pending or self._intake.is_saving or self._session.analysis.pending
         if model and self.wants_verdicts and not done and not busy:
             canvas = self._view.canvas
             work = partial(judge, live, model, canvas.screen_zoom(), canvas.devicePixelRatioF())

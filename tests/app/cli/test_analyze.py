@@ -64,6 +64,14 @@ def test_wrong_use_exits_with_two(lcds, folder, wrong):
     assert "Error" in run.err
 
 
-def test_help_imports_nothing_heavy():
-    probe = "import sys, app.cli.main; print({'numpy', 'PySide6', 'sqlalchemy'} & set(sys.modules))"
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [
+        ("app.cli.main", {"numpy", "PySide6", "sqlalchemy"}),
+        ("app.cli.analyze", {"scipy", "PySide6", "sqlalchemy"}),
+        ("app.gui.start", {"scipy", "sklearn", "numba"}),
+    ],
+)
+def test_starting_imports_nothing_heavy_that_it_can_do_without(module, heavy):
+    probe = f"import sys, {module}; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "set()"
