@@ -55,7 +55,10 @@ def draft_report(database: Database, case: Case) -> Report:
         if field.id in pictured and field.result_id:
             reviewed = Reviewed.of(read_analysis(database, field.result_id), field.decisions)
             picture = picture_of(
-                read_image(database, field.id).rgb, reviewed, plain=case.draft.plain_pictures
+                read_image(database, field.id).rgb,
+                reviewed,
+                plain=case.draft.plain_pictures,
+                one_of=len(pictured),
             )
         decision = decision_text(field.decisions)
         return FieldLine(name=str(field.number), summary=field.summary, decision=decision, picture=picture)

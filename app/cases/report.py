@@ -13,7 +13,8 @@ from models.arrays import Floats, Ints
 from pipeline.images import Rgb, encode_image, resized
 from pipeline.summary import Summary
 
-_PICTURE_PX = 800
+_PICTURE_PX, _AMONG_MANY_PX = 800, 660  # about 230 and 190 dots an inch
+_MANY_PICTURES = 6
 _PEN_ON_PAPER = 0.6  # finer than on screen, or the outlines of a crowded field hide its tissue
 
 
@@ -86,8 +87,9 @@ def outlines_and_looks(reviewed: Reviewed) -> tuple[list[Floats], Ints]:
     return analysis.outlines_px + rings, looks
 
 
-def picture_of(rgb: Rgb, reviewed: Reviewed, *, plain: bool = False) -> Picture:
-    analysis, zoom = reviewed.analysis, _PICTURE_PX / max(rgb.shape)
+def picture_of(rgb: Rgb, reviewed: Reviewed, *, plain: bool = False, one_of: int = 1) -> Picture:
+    analysis = reviewed.analysis
+    zoom = (_AMONG_MANY_PX if one_of > _MANY_PICTURES else _PICTURE_PX) / max(rgb.shape)
     canvas = resized(rgb, zoom)
     if not plain:
         canvas = outlined(canvas, *outlines_and_looks(reviewed), zoom, density=_PEN_ON_PAPER)
