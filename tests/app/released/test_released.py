@@ -48,6 +48,17 @@ def test_records_of_revision_1_open_whole(workspace):
         assert check(database) == []
 
 
+def test_records_of_revision_2_open_whole(workspace):
+    assert restore(workspace, HERE / "revision-2.zip") == 2
+    with closing(workspace.open_database()) as database:
+        assert [read_case(database, number).status for number in (1, 2)] == [Status.AMENDED, Status.DISCARDED]
+        amendment = issued_reports(database, 1)[-1].report
+        assert amendment.draft.plain_pictures
+        assert amendment.refers_to.text == "Squamous cell carcinoma"
+        assert [addendum.text for addendum in amendment.addenda] == ["A later result."]
+        assert check(database) == []
+
+
 def test_formulas_of_format_1_still_score():
     ensemble = load_any(str(HERE / "formulas-1.lcds")).ensemble
     assert (ensemble.scores(np.array([[2.0], [37.0]])) >= ensemble.cut).tolist() == [False, True]
