@@ -53,6 +53,23 @@ def large_case(window: Window, file: Path, um_per_px: float) -> tuple[int, int]:
     return case_id, 100 * len(analysis.measurements)
 
 
+def seconds_to_add(file: Path, um_per_px: float) -> float:
+    """From adding a file to a case, until it is saved and on screen with its outlines."""
+    with workstation() as window:
+        session = window.session
+        session.open_barcode("ADDED")
+        settle(window)
+        assert session.actor
+        assert session.case
+        origin = Origin(time=datetime.now(UTC), source=file.name, um_per_px=um_per_px)
+        add = partial(
+            window.intake.add_files, session.actor, [fields.NewField(session.case.id, None, origin, file)]
+        )
+        return seconds_to(
+            add, lambda: window.bench.review.reviewed and window.bench.viewer.canvas.has_overlay
+        )
+
+
 def records(dense_field: Path, um_per_px: float) -> Table:
     with workstation() as window:
         session, viewer = window.session, window.bench.viewer

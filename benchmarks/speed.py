@@ -78,14 +78,17 @@ def peers() -> Table:
 def sizes() -> Table:
     """Crops and mosaics of one field."""
     field = read_image(FIELDS[1])
-    table = Table([("image", "nuclei", "pixels to verdicts", "`lcds analyze`", "peak memory")])
+    table = Table(
+        [("image", "nuclei", "pixels to verdicts", "in the window", "`lcds analyze`", "its peak memory")]
+    )
     for width, height in ((224, 224), (1600, 1200), (2592, 1944), (5472, 3648), (8688, 5792)):
         rgb = np.pad(field, ((0, 5000), (0, 7500), (0, 0)), "symmetric")[:height, :width].copy()
         nuclei = len(analyse(rgb, load_model("lung-he"), UM_PER_PX).measurements)
         with TemporaryDirectory() as folder:
             (file := Path(folder, "field.jpg")).write_bytes(encode_image(rgb, ".jpg"))
             took, megabytes = typical("analyze", file, *SCALE)
-        times = f"{analysis_seconds(rgb, 3):.3f} s", f"{took:.2f} s"
+            shown = records.seconds_to_add(file, UM_PER_PX)
+        times = f"{analysis_seconds(rgb, 3):.3f} s", f"{shown:.2f} s", f"{took:.2f} s"
         table.append((f"{width}x{height}", f"{nuclei:,}", *times, f"{megabytes:,.0f} MB"))
     return table
 
@@ -107,7 +110,6 @@ def commands() -> Table:
             "`lcds --help`": (typical("--help")[0], "0.3 s"),
             "launch to the window, the first time": (launch_seconds(folder), "2 s"),
             "the same, later": (launch_seconds(folder), "2 s"),
-            "`analyze`, one field": (typical("analyze", FIELDS[1], *SCALE)[0], "1.5 s"),
             "`analyze`, 20 fields": (typical("analyze", *twenty)[0], ""),
             "the same, with `--report`": (
                 typical("analyze", *twenty, "--report", f"{folder}/r.pdf")[0],
