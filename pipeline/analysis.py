@@ -27,7 +27,7 @@ def analyse(rgb: Rgb, model: Model, um_per_px: float | None) -> Analysis:
     recipe = model.card.recipe
     scale = scale_used(recipe, um_per_px)
     assumed = recipe.scaled and not um_per_px
-    if not quality.SCALE_RANGE[0] <= scale <= quality.SCALE_RANGE[1]:
+    if not quality.is_in_range(scale):
         finding = _declined(model, Problem.MAGNIFICATION)
     elif recipe.subject is Subject.CELLS:
         finding = _judge_cell(working_image(rgb, recipe, um_per_px), model)

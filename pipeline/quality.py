@@ -132,3 +132,7 @@ def _lamp(pixels: Rgb) -> Floats:
 
 def _brightness(rgb: Rgb) -> Rgb:
     return np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2])
+
+
+def is_in_range(um_per_px: float) -> bool:
+    return SCALE_RANGE[0] <= um_per_px <= SCALE_RANGE[1]

@@ -11,7 +11,7 @@ from models.arrays import Ints
 from models.classes import CellClass, specificity
 from models.folds import deal
 from pipeline.datasets import Item
-from pipeline.quality import SCALE_RANGE
+from pipeline.quality import is_in_range
 
 _PARTS = 4  # one is held out
 _FEW_IMAGES = 10
@@ -90,6 +90,6 @@ def remarks_on(items: Sequence[Item]) -> list[str]:
         remarks.append(
             f"The scales are mixed, from {min(scales):g} to {max(scales):g} µm/px. All are resampled to one."
         )
-    if outside := sum(not SCALE_RANGE[0] <= scale <= SCALE_RANGE[1] for scale in scales):
+    if outside := sum(not is_in_range(scale) for scale in scales):
         remarks.append(f"Images at a scale that the model will decline to judge: {outside:,}.")
     return remarks

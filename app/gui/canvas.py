@@ -9,11 +9,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
+from app.gui.widgets import BACKDROP
 from app.overlay import scale_bar
 from models.arrays import Floats
 from pipeline.images import Rgb
 
-_BACKGROUND = "#26242b"
 _PLATE = QColor(0, 0, 0, 170)
 
 
@@ -71,7 +71,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     view_changed = Signal()
 
     def __init__(self) -> None:
-        super().__init__(background=_BACKGROUND)
+        super().__init__(background=BACKDROP)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setAcceptDrops(False)

@@ -35,7 +35,7 @@ VERDICT_COLOURS = {
     Verdict.NORMAL: "#26753a",
     Verdict.UNASSESSABLE: "#5f6670",
 }
-ACCENT = "#5b45a0"
+ACCENT, BACKDROP = "#5b45a0", "#26242b"
 ALARM = VERDICT_COLOURS[Verdict.CANCER]
 WARNING = VERDICT_COLOURS[Verdict.REVIEW]
 NEUTRAL = VERDICT_COLOURS[Verdict.UNASSESSABLE]
@@ -186,6 +186,6 @@ def verdict_colour(verdict: Verdict) -> QColor:
 def draw_tick(painter: QPainter, picture: QRect) -> None:
     """Marks a picture as decided."""
     badge = QRect(picture.right() - 17, picture.top(), 18, 17)
-    painter.fillRect(badge, QColor("#26242b"))
+    painter.fillRect(badge, QColor(BACKDROP))
     painter.setPen(QColor("white"))
     painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, "✓")

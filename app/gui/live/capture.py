@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication
@@ -23,6 +24,13 @@ NOT_CAPTURED = "Nothing was captured"
 _NO_SLIDE = (Problem.BLANK.name.lower(), Problem.UNDEREXPOSED.name.lower(), Problem.NOT_HE.name.lower())
 
 
+class _Taken(NamedTuple):
+    case_id: int
+    accession: str
+    thumbnail: Thumbnail
+    file: Path | None  # on the virtual stage
+
+
 class Capture(QObject):
     changed = Signal()
     taken = Signal()
@@ -33,8 +41,7 @@ class Capture(QObject):
         self.auto: AutoCapture | None = None
         self._checks = session.lane()
         self._stored: dict[int, Thumbnail] = {}  # by field id; used on the checking thread only
-        self._last_taken: tuple[int, str, Thumbnail] | None = None  # with its case's id and accession
-        self._last_file: tuple[Path | None, int, str] = None, 0, ""  # the same, for a file on the stage
+        self._last_taken: _Taken | None = None
         for change in (session.case_switched, session.actor_changed, session.slide_doubted):
             change.connect(self.disarm)
         session.case_switched.connect(self._question_file)
@@ -58,14 +65,12 @@ class Capture(QObject):
         live, case, last = self._microscope.live, self._session.case, self._last_taken
         if self.obstacle or not live or not case:
             self.warn(f"{NOT_CAPTURED}. {self.obstacle}")
-        elif self._session.slide_doubt:
+            return
+        if last and last.case_id != case.id and same_field(last.thumbnail, live.thumbnail):
+            self._last_taken = last._replace(case_id=case.id)  # so that each case asks once
+            self._session.doubt_slide(f"this is the last field of case {last.accession}")
+        if self._session.slide_doubt:
             self._ask_about_slide(case)
-        elif last and last[0] != case.id and same_field(last[2], live.thumbnail):
-            self._last_taken = None
-            self.warn(
-                f"{NOT_CAPTURED}: this is the last field of case {last[1]}. "
-                "Change the slide, or press again if it belongs here."
-            )
         else:
             self._take(live, case)
             self._checks.run(partial(self._duplicate_of, live, case), self._warn_of_duplicate)
@@ -101,17 +106,16 @@ class Capture(QObject):
             flat_field=live.calibration.flat_field,
             synthetic=self._microscope.synthetic,
         )
-        self._last_taken = case.id, case.accession, live.thumbnail
-        self._last_file = self._microscope.file, case.id, case.accession
+        self._last_taken = _Taken(case.id, case.accession, live.thumbnail, self._microscope.file)
         field = NewField(case.id, session.slide_id, origin, frame.rgb)
         self._intake.capture(Unsaved(session.actor, field, case.accession))
         self.taken.emit()
 
     def _question_file(self) -> None:
         """A slide that is a file stays on the stage, whatever is scanned."""
-        file, case_id, accession = self._last_file
-        if file and file == self._microscope.file and (case := self._session.case) and case.id != case_id:
-            self._session.doubt_slide(f"{file.name} was last captured into case {accession}")
+        last, case, file = self._last_taken, self._session.case, self._microscope.file
+        if last and case and file and file == last.file and case.id != last.case_id:
+            self._session.doubt_slide(f"{file.name} was last captured into case {last.accession}")
 
     def _on_camera(self) -> None:
         if self.auto and not self._microscope.live:
@@ -140,7 +144,7 @@ class Capture(QObject):
             auto is self.auto
             and (case := self._session.case)
             and not duplicate
-            and not (last and same_field(last[2], live.thumbnail))
+            and not (last and same_field(last.thumbnail, live.thumbnail))
         ):
             self._take(live, case)
 

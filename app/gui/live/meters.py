@@ -5,14 +5,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from app.gui.widgets import having
+from app.gui.widgets import BACKDROP, having
 from app.qt import qimage
 from hardware.meters import Histogram
 from hardware.virtual import Stage
 from pipeline.images import resized
 
 _CLIPPING = 0.01
-_DARK, _ALERT = QColor("#26242b"), QColor("#ffd43b")
+_DARK, _ALERT = QColor(BACKDROP), QColor("#ffd43b")
 
 
 class FocusMeter(QProgressBar):

@@ -21,7 +21,7 @@ from models.card import caption
 from models.classes import Verdict
 from models.errors import InputError
 from pipeline.images import is_slide, open_slide, read_contents
-from pipeline.quality import SCALE_RANGE
+from pipeline.quality import is_in_range
 
 _POLL_MS = 5
 _METERS_EVERY_S = 0.12
@@ -230,7 +230,7 @@ class Microscope(QObject):
         scale = self.live.calibration.um_per_px if self.live else None
         view.scale.set(
             f"{scale:.3g} µm/px" if scale else "Scale not set" if self.live else "",
-            ACCENT if scale and SCALE_RANGE[0] <= scale <= SCALE_RANGE[1] else WARNING,
+            ACCENT if scale and is_in_range(scale) else WARNING,
         )
         uncorrected = self.live and not self.stage and not self.live.flat_field
         view.white.set("White not set" if uncorrected else "", NEUTRAL)

@@ -183,14 +183,10 @@ class ModelsPage(QWidget):
 
     def _use(self) -> None:
         if model := self.model:
-            sentences = [f"{model.card.title} will judge new fields on every bench.", *model.card.limits]
-            if model.card.title == self._compared:
-                sentences[1:] = [self.remarks.text() or " ".join(model.card.limits)]
-            else:
-                sentences.append(
-                    "To see first how it does beside the model in use, cancel and press Compare."
-                )
-            intro = " ".join(sentences)
+            advice = "To see first how it does beside the model in use, cancel and press Compare."
+            remarks = self.remarks.text() if model.card.title == self._compared else advice
+            limits = [limit for limit in model.card.limits if limit not in remarks]
+            intro = " ".join([f"{model.card.title} will judge new fields on every bench.", *limits, remarks])
             with_reason(
                 self, self._session, "Put into use", intro, lambda a, why: library.choose(a, model, why)
             ).open()
