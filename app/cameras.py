@@ -1,13 +1,17 @@
 """Connects the camera layer to this bench's settings and to the one image reader."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from app.cases.workspace import Bench
 from hardware import discovery
-from hardware.camera import CameraInfo
+from hardware.camera import CameraError, CameraInfo, Fault, Picture
 from hardware.feed import Feed
 from models.errors import InputError
-from pipeline.images import Rgb, read_contents
+from pipeline.reading.errors import ImageError
+from pipeline.reading.files import open_file
+
+_MOST_MEGAPIXELS = 200  # of all the pictures in one file
 
 
 def places(bench: Bench) -> discovery.Places:
@@ -28,6 +32,14 @@ def start_feed(camera_id: str, bench: Bench) -> Feed:
     return Feed(info, lambda: discovery.open_camera(camera_id, places(bench), _read), settings)
 
 
-def _read(path: Path) -> tuple[Rgb, str]:
-    found = read_contents(path)
-    return found.pages[0](), found.patient_id
+def _read(path: Path, not_before: float) -> Picture:
+    try:
+        found = open_file(path)
+        if sum(picture.megapixels for picture in found.pictures) > _MOST_MEGAPIXELS:
+            raise ImageError("It is too large to be a camera's picture. Open it with Ctrl+O.")
+        first, *others = (
+            Picture(p.read(), not_before, found.patient_id, p.um_per_px) for p in found.pictures
+        )
+    except ImageError as error:
+        raise CameraError(Fault.UNREADABLE, f"{path.name}: {error}") from error
+    return replace(first, others=tuple(others))

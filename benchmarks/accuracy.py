@@ -18,8 +18,9 @@ from models.classes import CellClass, Outcome, Verdict, class_named
 from models.evaluation import RATE_TITLES, Rate, Trial, error_rates
 from pipeline.analysis import analyse
 from pipeline.catalog import load_model
-from pipeline.images import Rgb, read_image
+from pipeline.images import Rgb
 from pipeline.measurements import measure
+from pipeline.reading.files import read_image
 from pipeline.results import Analysis
 from training.sources import read_rows, rows
 

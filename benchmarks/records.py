@@ -16,7 +16,7 @@ from benchmarks.driving import seconds_to, settle, workstation
 from benchmarks.pages import Table
 from pipeline.analysis import analyse
 from pipeline.catalog import load_model
-from pipeline.images import read_image
+from pipeline.reading.files import read_image
 
 CASES = 50_000
 

@@ -23,7 +23,8 @@ from benchmarks.live import live, while_capturing
 from benchmarks.pages import Table, machine, run
 from pipeline.analysis import analyse
 from pipeline.catalog import load_model
-from pipeline.images import Rgb, encode_image, read_image
+from pipeline.images import Rgb, encode_image
+from pipeline.reading.files import read_image
 from training.sources import DATA, WORK, rows
 
 UM_PER_PX = 0.263

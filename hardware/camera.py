@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 Rgb = NDArray[np.uint8]  # (height, width, 3)
 Floats = NDArray[Any]  # OpenCV's results state no finer type
-ImageReader = Callable[[Path], tuple[Rgb, str]]  # with the patient identifier that the file names, if any
 
 
 class Fault(Enum):
@@ -25,10 +24,12 @@ class Fault(Enum):
     NO_PERMISSION = "You are not allowed to use the camera. Run “lcds doctor” to see how to fix it."
     UNSUPPORTED = "The camera offers no picture format that can be read."
 
+    UNREADABLE = "The newest file cannot be read."
+
 
 class CameraError(Exception):
-    def __init__(self, fault: Fault) -> None:
-        super().__init__(fault.value)
+    def __init__(self, fault: Fault, detail: str = "") -> None:
+        super().__init__(f"{fault.value} {detail}".strip())
         self.fault = fault
 
 
@@ -70,6 +71,12 @@ class Picture:
     rgb: Rgb  # owned by the receiver: the camera never writes to it again
     not_before: float  # on time.monotonic's clock: the picture was taken at this time or later
     patient_id: str = ""  # named by the file that it came from
+    um_per_px: float | None = None  # stated by that file
+    others: tuple["Picture", ...] = ()  # that file's further pictures
+
+
+# Gives a file's pictures as one, dated as told. It raises CameraError when the file cannot be read.
+ImageReader = Callable[[Path, float], Picture]
 
 
 class Camera(Protocol):

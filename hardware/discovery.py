@@ -65,11 +65,10 @@ def open_camera(camera_id: str, places: Places, read_image: ImageReader) -> Came
         case "folder":
             return FolderCamera(Path(address), read_image)
         case "virtual" if Path(address).exists():
-            try:
-                slide, patient_id = read_image(Path(address))
-            except Exception as error:
-                raise CameraError(Fault.UNSUPPORTED) from error
-            return virtual.VirtualCamera(virtual.Stage(slide, *_VIRTUAL_VIEW_PX, patient_id))
+            slide = read_image(Path(address), 0.0)
+            if slide.others:
+                raise CameraError(Fault.UNSUPPORTED, "The file holds several pictures.")
+            return virtual.VirtualCamera(virtual.Stage(slide.rgb, *_VIRTUAL_VIEW_PX, slide.patient_id))
     raise CameraError(Fault.UNPLUGGED)
 
 

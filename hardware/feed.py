@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ _POLL_S = 0.1
 _FAULT_AFTER_S = 1.2
 _REOPEN_AFTER_S = 4.0
 _RETRY_S = 0.5
+_MOST_COLLECTED = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,8 @@ class Frame:
     camera: CameraInfo
     settings: Settings
     patient_id: str
+    um_per_px: float | None = None  # stated by the file that it came from
+    others: tuple["Frame", ...] = ()  # that file's further pictures
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class FeedState:
     frame: Frame | None = None
     fault: Fault | None = None
     controls: tuple[Control, ...] = ()
+    detail: str = ""  # the fault in full, where more is known of it
+
+    @property
+    def message(self) -> str:
+        return self.detail or (self.fault.value if self.fault else "")
 
 
 class Feed:
@@ -51,6 +60,7 @@ class Feed:
         self._settings_lock = threading.Lock()
         self._started = time.monotonic()
         self._state = FeedState()
+        self._collected: deque[Frame | str] | None = None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
         self._thread.start()
@@ -72,6 +82,17 @@ class Feed:
             self._wanted[name] = value
             self._changed.add(name)
 
+    def collect(self) -> deque[Frame | str]:
+        """From now on every frame joins this queue, and so does the message of each unreadable file.
+
+        The camera is not read while the queue is full.
+        """
+        self._collected = deque()
+        return self._collected
+
+    def stop_collecting(self) -> None:
+        self._collected = None
+
     def close(self) -> None:
         self._stopping.set()
         self._thread.join(timeout=3)
@@ -86,7 +107,7 @@ class Feed:
                 with closing(self._open_camera()) as camera:
                     self._stream(camera)
             except CameraError as error:
-                self._state = FeedState(fault=error.fault)
+                self._state = FeedState(fault=error.fault, detail=str(error))
             except Exception:  # a driver's surprise must not end reconnection
                 if self._state.fault is not Fault.STALLED:
                     logging.getLogger(__name__).exception("%s failed", self.info.id)
@@ -97,17 +118,23 @@ class Feed:
         """Returns when the camera has been of no use for so long that it should be opened anew."""
         self._apply(camera, everything=True)
         if not self.info.has_sensor:  # no picture may come to show that it is well again
-            self._state = replace(self._state, fault=None)
+            self._state = replace(self._state, fault=None, detail="")
         last: Picture | None = None
         fresh_at, trouble = time.monotonic(), Fault.STALLED
         while not self._stopping.is_set() and not self._overdue(fresh_at, _REOPEN_AFTER_S):
             if self._changed:
                 self._apply(camera, everything=False)
                 fresh_at = time.monotonic()
+            if len(self._collected or ()) >= _MOST_COLLECTED:
+                self._stopping.wait(_POLL_S)
+                continue
             try:
                 picture = camera.read(_POLL_S)
             except CameraError as error:
-                if error.fault is not Fault.INCOMPLETE:
+                if error.fault is Fault.UNREADABLE:
+                    self._state = FeedState(fault=error.fault, detail=str(error))
+                    self._collect(str(error))
+                elif error.fault is not Fault.INCOMPLETE:
                     raise
                 picture, trouble = None, error.fault
             if picture and last and self.info.has_sensor and _repeats(picture.rgb, last.rgb):
@@ -118,7 +145,7 @@ class Feed:
                     self._publish(picture)
                 last, fresh_at, trouble = picture, time.monotonic(), Fault.STALLED
             if self._overdue(fresh_at, _FAULT_AFTER_S - _POLL_S):
-                self._state = replace(self._state, frame=None, fault=trouble)
+                self._state = replace(self._state, frame=None, fault=trouble, detail="")
 
     def _apply(self, camera: Camera, everything: bool) -> None:
         with self._settings_lock:
@@ -129,18 +156,26 @@ class Feed:
         self._state = replace(self._state, controls=tuple(camera.controls()))
 
     def _publish(self, picture: Picture) -> None:
-        controls = self._state.controls
-        settings = {control.name: control.value for control in controls}
-        frame = Frame(
+        frame = self._frame_of(picture)
+        self._state = FeedState(frame, None, self._state.controls)
+        self._collect(frame)
+
+    def _collect(self, arrival: Frame | str) -> None:
+        if (collected := self._collected) is not None:
+            collected.append(arrival)
+
+    def _frame_of(self, picture: Picture) -> Frame:
+        return Frame(
             picture.rgb,
             picture.not_before,
             time.monotonic(),
             datetime.now(UTC),
             self.info,
-            settings,
+            {control.name: control.value for control in self._state.controls},
             picture.patient_id,
+            picture.um_per_px,
+            tuple(map(self._frame_of, picture.others)),
         )
-        self._state = FeedState(frame, None, controls)
 
 
 def _repeats(rgb: Rgb, previous: Rgb) -> bool:

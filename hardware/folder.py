@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from hardware.camera import CameraError, Control, Fault, ImageReader, Picture
 
-_SUFFIXES = {".bmp", ".dcm", ".jp2", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+# What cameras' programs write beside a picture, or before it has its name. Any other file is tried.
+_NOT_PICTURES = (
+    *(".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".bak", ".lock", ".lck", "~"),
+    *(".xml", ".xmp", ".json", ".txt", ".csv", ".ini", ".db", ".log", ".md", ".pdf", ".cal", ".meta"),
+    *(".metadata", ".anx", ".eax", ".lnk"),
+)
+_CLOCK_SLACK_S = 2.0  # some disks keep times no finer
 _SCAN_EVERY_S = 0.2
 _SETTLE_S = 0.5
 
@@ -23,14 +29,14 @@ class _Stamp(NamedTuple):
 @dataclass
 class _File:
     stamp: _Stamp
-    absent_at: float  # when it was last seen not to exist
+    not_before: float  # when it was last seen not to exist, or when it was written if it was moved here
     due: float = 0.0  # when to try reading it
     failures: int = 0
     finished: bool = False  # delivered, or there from the start
 
 
 class FolderCamera:
-    """Delivers each new file once, when it has stopped changing and can be read."""
+    """Delivers each new file once, when it has stopped changing. One that cannot be read is a fault, once."""
 
     def __init__(self, folder: Path, read_image: ImageReader) -> None:
         self._folder = folder
@@ -38,6 +44,7 @@ class FolderCamera:
         self._scanned_at = time.monotonic()
         # Finished files that have vanished. They come back when a network share does.
         self._away: set[tuple[Path, int, int]] = set()
+        self._folder_stamp = _stamp(folder)
         self._files = {path: _File(stamp, -math.inf, finished=True) for path, stamp in self._look().items()}
 
     def read(self, timeout_s: float) -> Picture | None:
@@ -66,11 +73,12 @@ class FolderCamera:
             raise CameraError(Fault.NO_PERMISSION) from error
         except OSError as error:
             raise CameraError(Fault.UNPLUGGED) from error
-        return {path: stamp for path in paths if (stamp := _stamp(path))}
+        return {path: stamp for path in paths if not path.is_dir() and (stamp := _stamp(path))}
 
     def _scan(self) -> None:
         began = time.monotonic()
         stamps = self._look()
+        now_s = self._folders_time_s()
         gone = {file.stamp.inode: (path, file) for path, file in self._files.items() if path not in stamps}
         self._away |= {
             (path, file.stamp.size_bytes, file.stamp.modified_ns)
@@ -79,15 +87,24 @@ class FolderCamera:
         }
         files = {}
         for path, stamp in stamps.items():
-            file = files[path] = (
-                self._files.get(path) or _renamed(stamp, gone) or _File(stamp, self._scanned_at)
-            )
+            file = files[path] = self._files.get(path) or _renamed(stamp, gone) or self._new(stamp, now_s)
             file.finished |= (path, stamp.size_bytes, stamp.modified_ns) in self._away
             if file.stamp != stamp or not file.due:
                 file.stamp = stamp
                 file.due = time.monotonic() + _SETTLE_S
                 file.failures = 0
         self._files, self._scanned_at = files, began
+
+    def _folders_time_s(self) -> float:
+        """The time by the clock that dates the files, which on a network share is not this computer's."""
+        before, self._folder_stamp = self._folder_stamp, _stamp(self._folder)
+        if self._folder_stamp and self._folder_stamp != before:
+            return self._folder_stamp.modified_ns / 1e9
+        return time.time()
+
+    def _new(self, stamp: _Stamp, now_s: float) -> _File:
+        age_s = now_s - stamp.modified_ns / 1e9
+        return _File(stamp, min(self._scanned_at, time.monotonic() - age_s + _CLOCK_SLACK_S))
 
     def _oldest_ready(self) -> Picture | None:
         ready = [
@@ -97,14 +114,16 @@ class FolderCamera:
         ]
         for path, file in sorted(ready, key=lambda entry: (entry[1].stamp.modified_ns, entry[0])):
             try:
-                rgb, patient_id = self._read_image(path)
-            except Exception:  # its writer has paused or still holds it, or it is damaged for good
+                picture = self._read_image(path, file.not_before)
+            except CameraError:  # its writer has paused or still holds it, or it is damaged for good
                 file.failures += 1
                 file.due = time.monotonic() + _SETTLE_S * 2**file.failures
+                if file.failures == 1:
+                    raise
                 continue
             if _stamp(path) == file.stamp:
                 file.finished = True
-                return Picture(rgb, file.absent_at, patient_id)
+                return picture
         return None
 
 
@@ -118,7 +137,7 @@ def _renamed(stamp: _Stamp, gone: dict[int, tuple[Path, _File]]) -> _File | None
 
 
 def _is_picture(path: Path) -> bool:
-    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
+    return not path.name.lower().endswith(_NOT_PICTURES) and not path.name.startswith((".", "~"))
 
 
 def _stamp(path: Path) -> _Stamp | None:

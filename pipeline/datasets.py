@@ -2,15 +2,20 @@
 
 import hashlib
 import unicodedata
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
 
 from models.classes import CellClass, class_named, label_key, specificity
 from models.errors import InputError
-from pipeline.images import ImageError, Rgb, find_images, read_contents, read_image
+from pipeline.images import Rgb
 from pipeline.measurements import FEATURES
+from pipeline.reading.errors import ImageError
+from pipeline.reading.files import open_file
+from pipeline.reading.folders import list_images
 from pipeline.rows import Rows, split_of
 from pipeline.tables import Row, read_table
 
@@ -29,10 +34,11 @@ class Item:
     label: str = ""
     marks: list[tuple[float, float, CellClass]] = field(default_factory=list)
     box: tuple[int, ...] = ()  # left, top, width and height of the part that is meant
+    page: int = 0  # from 1, in a file of several pictures
 
     @property
     def title(self) -> str:
-        return self.path.name
+        return f"page {self.page} of {self.path.name}" if self.page else self.path.name
 
     @property
     def kind(self) -> CellClass | None:
@@ -43,10 +49,8 @@ class Item:
         return max([self.kind or CellClass.NORMAL, *(kind for *_, kind in self.marks)], key=specificity)
 
     def read(self) -> Rgb:
-        try:
-            rgb = read_image(self.path)
-        except ImageError as error:
-            raise ImageError(f"{self.path}: {error}") from error
+        with _naming(self.path):
+            rgb = open_file(self.path).pictures[max(self.page - 1, 0)].read()
         if self.box:
             left, top, width, height = self.box
             rgb = rgb[top : top + height, left : left + width].copy()
@@ -63,12 +67,17 @@ def digest(rgb: Rgb) -> str:
     return hashlib.blake2b(histograms, digest_size=6).hexdigest()
 
 
-def read_data(source: Path, um_per_px: float | None = None) -> list[Item] | Rows:
-    """An image's scale is the index's, or else `um_per_px`, or else its file's own."""
+def read_data(
+    source: Path, um_per_px: float | None = None, passed_over: Callable[[Path, str], object] = lambda *_: None
+) -> list[Item] | Rows:
+    """An item for each picture. Its scale is the index's, or else `um_per_px`, or else its own.
+
+    `passed_over` is told of each file in class folders that is left out, and why.
+    """
     if source.is_dir():
         source = next((file for file in source.iterdir() if file.name.lower() == INDEX), source)
     if source.is_dir():
-        items = _from_folders(source)
+        items = _from_folders(source, passed_over)
     else:
         table = read_table(source, required=("label",))
         if table and ("file" not in table[0].cells or set(FEATURES) <= table[0].cells.keys()):
@@ -76,9 +85,7 @@ def read_data(source: Path, um_per_px: float | None = None) -> list[Item] | Rows
         items = _from_index(source, table)
     if not items:
         raise InputError(f"{source} has no labelled images. Give class folders, or an {INDEX}.")
-    for item in items:
-        item.um_per_px = item.um_per_px or um_per_px or _own_scale(item.path)
-    return items
+    return [picture for item in items for picture in _pictures_of(item, um_per_px)]
 
 
 def read_data_set(source: Path, um_per_px: float | None = None) -> list[Item]:
@@ -87,31 +94,60 @@ def read_data_set(source: Path, um_per_px: float | None = None) -> list[Item]:
     return data
 
 
-def _own_scale(path: Path) -> float | None:
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
     try:
-        return read_contents(path).um_per_px
+        yield
     except ImageError as error:
         raise ImageError(f"{path}: {error}") from error
 
 
-def _from_folders(root: Path) -> list[Item]:
-    files = (file for file in find_images([root]) if file.parent != root)
-    return [Item(file, str(file.relative_to(root)), label=file.relative_to(root).parts[0]) for file in files]
+def _pictures_of(item: Item, um_per_px: float | None) -> list[Item]:
+    """A file's label is that of each of its pictures, unless the index names one."""
+    with _naming(item.path):
+        pictures = dict(enumerate(open_file(item.path).pictures, start=1))
+        if item.page and item.page not in pictures:
+            raise ImageError(f"It has no page {item.page}.")
+        if len(pictures) > 1 and not item.page and (item.marks or item.box):
+            raise ImageError(
+                f"It holds {len(pictures):,} pictures. Say which is marked, in a column named page."
+            )
+    return [
+        replace(
+            item,
+            page=page if len(pictures) > 1 else 0,
+            um_per_px=item.um_per_px or um_per_px or picture.um_per_px,
+        )
+        for page, picture in pictures.items()
+        if item.page in (0, page)
+    ]
+
+
+def _from_folders(root: Path, passed_over: Callable[[Path, str], object]) -> list[Item]:
+    listing = list_images([root])
+    unlabelled = {file: "it is in no class folder" for file in listing.images if file.parent == root}
+    for file, why in (listing.passed_over | unlabelled).items():
+        passed_over(file, why)
+    names = {file: file.relative_to(root) for file in listing.images if file not in unlabelled}
+    return [Item(file, str(name), label=name.parts[0]) for file, name in names.items()]
 
 
 def _from_index(index: Path, table: list[Row]) -> list[Item]:
-    items: dict[tuple[str, tuple[int, ...]], Item] = {}
+    items: dict[tuple[str, tuple[int, ...], int], Item] = {}
     for row in table:
         name, box = row["file"].replace("\\", "/"), _box(row)
         if not name or not row["label"]:
             raise row.error("it needs both a file and a label.")
-        if (name, box) not in items:
+        page = round(row.number("page") or 0)
+        if (name, box, page) not in items:
             spellings = (index.parent / unicodedata.normalize(form, name) for form in ("NFC", "NFD"))
             if not (path := next(filter(Path.is_file, (index.parent / name, *spellings)), None)):
                 raise row.error(f"there is no file {name}.")
             group = row["group"].casefold() or name
-            items[name, box] = Item(path, group, row.number("um_per_px"), split_of(row), box=box)
-        _add_label(items[name, box], row)
+            items[name, box, page] = Item(
+                path, group, row.number("um_per_px"), split_of(row), box=box, page=page
+            )
+        _add_label(items[name, box, page], row)
     return list(items.values())
 
 

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from pipeline.analysis import analyse
 from pipeline.batch import in_parallel
 from pipeline.datasets import Item, digest
 from pipeline.rows import Rows, row_digest
+from pipeline.tally import CONCERN
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,22 @@ class Answer:
 
 def evaluate(items: Iterable[Item], model: Model) -> list[Answer]:
     """An image with a label of its own is one answer. Otherwise each of its marks is one."""
-    return [answer for answers in in_parallel(partial(_answers, model), items) for answer in answers]
+    answers = (answer for answers in in_parallel(partial(_answers, model), items) for answer in answers)
+    return [_of_whole_file(list(pages)) for _, pages in groupby(answers, key=_labelled_file)]
+
+
+def _labelled_file(answer: Answer) -> object:
+    """The same for the pictures of one file that share its label, and for nothing else."""
+    item = answer.item
+    return (item.path, item.label) if item and item.page and item.label and not item.box else object()
+
+
+def _of_whole_file(pages: list[Answer]) -> Answer:
+    """As `lcds analyze` would judge the file."""
+    worst = max(pages, key=lambda page: (CONCERN.index(page.verdict), page.suspicion))
+    if worst.verdict is Verdict.NORMAL and any(page.verdict is Verdict.UNASSESSABLE for page in pages):
+        return replace(worst, verdict=Verdict.REVIEW, suspicion=np.inf)
+    return worst
 
 
 def evaluate_rows(rows: Rows, model: Model) -> list[Answer]:

@@ -11,11 +11,11 @@ from models.card import Recipe, Subject
 from models.classes import CellClass
 from models.progress import Progress, quietly
 from pipeline.batch import in_parallel
+from pipeline.cut_outs import is_cut_out_cell
 from pipeline.datasets import Item, digest
 from pipeline.features import WORKING_UM_PER_PX, Description, describe, working_image
 from pipeline.field_rules import FRAGMENT_UM2
 from pipeline.measurements import FEATURES
-from pipeline.quality import is_cut_out_cell
 
 UNLABELLED = -1
 

@@ -8,12 +8,13 @@ import numpy as np
 from models.arrays import Bools, Floats, Ints
 from models.card import Method, Recipe, Subject
 from pipeline import networks
+from pipeline.cut_outs import cell_area_px
 from pipeline.enhance import enhance, smooth
 from pipeline.field_rules import in_small_cell_sheet
 from pipeline.images import Rgb, resized
 from pipeline.measurements import Measurements, measure
 from pipeline.nuclei import separate
-from pipeline.quality import cell_area_px, without_black_corners
+from pipeline.surround import without_surround
 from pipeline.threshold import threshold_nuclei, threshold_nucleus
 
 ASSUMED_UM_PER_PX = 0.25  # a 40x objective on a usual camera
@@ -38,8 +39,12 @@ def scale_used(recipe: Recipe, um_per_px: float | None) -> float:
 
 
 def working_image(rgb: Rgb, recipe: Recipe, um_per_px: float | None) -> Rgb:
-    working = resized(rgb, scale_used(recipe, um_per_px) / WORKING_UM_PER_PX[recipe.subject])
-    return without_black_corners(working) if recipe.subject is Subject.FIELDS else working
+    working = at_working_scale(rgb, recipe, um_per_px)
+    return without_surround(working) if recipe.subject is Subject.FIELDS else working
+
+
+def at_working_scale(rgb: Rgb, recipe: Recipe, um_per_px: float | None) -> Rgb:
+    return resized(rgb, scale_used(recipe, um_per_px) / WORKING_UM_PER_PX[recipe.subject])
 
 
 def describe(working: Rgb, recipe: Recipe, network: bytes | None) -> Description:

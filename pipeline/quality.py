@@ -1,20 +1,18 @@
 """The quality gate: reasons why an image cannot be judged."""
 
-from dataclasses import dataclass
 from enum import Enum
-from typing import Self
 
 import cv2
 import numpy as np
 
 from models.arrays import Bools, Floats
-from pipeline.images import Rgb, resized
+from pipeline.images import Rgb, brightness
 from pipeline.nuclei import components
-from pipeline.threshold import disc
+from pipeline.surround import DARK
+from pipeline.survey import UM_PER_PX, Survey, area_um2
 
 SCALE_RANGE = (0.05, 0.8)  # µm per pixel: from an oil lens to about 20x on a small sensor
-_SURVEY_UM_PER_PX = 1.5
-_BLACK = 45
+_NUCLEUS_UM2, _CELL_UM2, _DUST_UM2 = 35.0, 200.0, 400.0
 
 
 class Problem(Enum):
@@ -28,65 +26,54 @@ class Problem(Enum):
     NOT_ONE_CELL = "Not a single cell: this model reads one cut-out cell on white, not whole fields."
 
 
-def without_black_corners(rgb: Rgb) -> Rgb:
-    """Paints the dark surround of a round camera adapter as bare glass."""
-    corners = ([0, 0, -1, -1], [0, -1, 0, -1])
-    if np.count_nonzero(rgb[corners].max(axis=1) < _BLACK) < 2:
-        return rgb
-    parts = components(_brightness(rgb) < _BLACK)
-    black = np.isin(parts, parts[corners]) & (parts > 0)
-    # The adapter's rim is out of focus, so its shadow reaches past the black.
-    surround = cv2.dilate(black.view(np.uint8), disc(0.012 * min(black.shape))) > 0
-    if surround.mean() > 0.6:
-        return rgb
-    return np.where(surround[..., None], _lamp(rgb[~surround][::7]).astype(np.uint8), rgb)
+def is_in_range(um_per_px: float) -> bool:
+    return SCALE_RANGE[0] <= um_per_px <= SCALE_RANGE[1]
 
 
-@dataclass(frozen=True)
-class Survey:
-    """A coarse look at a field: where its tissue lies, and in what light."""
+def is_blank(survey: Survey, area: Bools) -> bool:
+    """Whether an area is bare glass: lit, with no stained speck that could be a nucleus, and little dust."""
+    return _holds_less_than(survey, area, _NUCLEUS_UM2)
 
-    rgb: Rgb
-    lamp: Floats
-    density: Floats  # optical density of each channel
-    tissue: Bools
-    um_per_px: float = _SURVEY_UM_PER_PX
 
-    @classmethod
-    def of(cls, rgb: Rgb, um_per_px: float) -> Self:
-        small = resized(rgb, um_per_px / _SURVEY_UM_PER_PX)
-        lamp = _lamp(small[::2, ::2].reshape(-1, 3))
-        density = np.log((lamp.astype(np.float32) + 1) / (small + np.float32(1)))
-        green = density[..., 1]
-        # Shading darkens glass too, but leaves it without detail.
-        detail = cv2.blur(np.abs(green - cv2.blur(green, (9, 9))), (9, 9))
-        return cls(small, lamp, density, (density.sum(axis=2) > 0.25) & (detail > 0.012))
+def has_only_specks(survey: Survey, area: Bools) -> bool:
+    """Whether nothing stained in an area is larger than a single cell. Most real glass has such specks."""
+    return _holds_less_than(survey, area, _CELL_UM2)
 
-    @property
-    def tissue_um2(self) -> float:
-        return np.count_nonzero(self.tissue) * self.um_per_px**2
 
-    def problem(self, *, expects_he: bool) -> Problem | None:
-        """What is wrong with the light or the stain, if anything."""
-        if self.lamp.max() < 100:
-            return Problem.UNDEREXPOSED
-        if np.median(_brightness(self.rgb)) < _BLACK:
-            return Problem.NOT_HE  # bright things on black: fluorescence, or dark field
-        if self.tissue_um2 >= 100 and self._is_washed_out():
-            return Problem.OVEREXPOSED
-        if self.tissue_um2 < 400 or self.tissue.mean() < 0.005:
-            return Problem.BLANK
-        return Problem.NOT_HE if expects_he and self.he_share() < 0.35 else None
+def _holds_less_than(survey: Survey, area: Bools, stained_um2: float) -> bool:
+    covered = survey.textured | (survey.density.max(axis=2) > 0.9)
+    return bool(
+        survey.lamp.max() >= 100
+        and _largest_part_um2(survey.stained, area) < stained_um2
+        and _largest_part_um2(covered, area) < _DUST_UM2
+    )
 
-    def he_share(self) -> float:
-        """The share of the tissue that holds back green light most, as both stains do."""
-        red, green, blue = self.density[self.tissue].T
-        return float(np.mean((green > 1.12 * blue) & (green > 0.75 * red)))
 
-    def _is_washed_out(self) -> bool:
-        """White glass alone is no fault, and nor is one clipped channel under a tinted lamp."""
-        red, _, blue = (self.rgb[self.tissue] >= 248).T
-        return bool(np.mean(red & blue) > 0.45 or (self.lamp.min() >= 254 and np.mean(red | blue) > 0.5))
+def _largest_part_um2(mask: Bools, area: Bools) -> float:
+    """Of the mask's parts that reach into the area."""
+    parts = components(mask)
+    sizes = np.bincount(parts.ravel())
+    return float(sizes[parts[mask & area]].max(initial=0)) * UM_PER_PX**2
+
+
+def light_problem(survey: Survey, *, expects_he: bool) -> Problem | None:
+    """What is wrong with the light or the stain of a field that is not blank, if anything."""
+    if survey.lamp.max() < 100:
+        return Problem.UNDEREXPOSED
+    if np.median(brightness(survey.rgb)) < DARK or not survey.tissue.any():
+        return Problem.NOT_HE  # bright things on black: fluorescence, or dark field
+    tissue = survey.textured if survey.textured.any() else survey.stained
+    if _is_washed_out(survey):
+        return Problem.OVEREXPOSED
+    return Problem.NOT_HE if expects_he and survey.has_stains_colour[tissue].mean() < 0.35 else None
+
+
+def _is_washed_out(survey: Survey) -> bool:
+    """White glass alone is no fault, and nor is one clipped channel under a tinted lamp."""
+    if area_um2(survey.textured) < 100:
+        return False
+    red, _, blue = (survey.rgb[survey.textured] >= 248).T
+    return bool(np.mean(red & blue) > 0.45 or (survey.lamp.min() >= 254 and np.mean(red | blue) > 0.5))
 
 
 def is_blurred(rgb: Rgb, um_per_px: float) -> bool:
@@ -98,7 +85,8 @@ def is_blurred(rgb: Rgb, um_per_px: float) -> bool:
 
 def view_chances(view: Floats, survey: Survey) -> Floats:
     """The network's opinion (4, rows, columns) over the tissue: fine, blurred, too small, too large."""
-    weight = cv2.resize(survey.tissue.astype(np.float32), view.shape[:0:-1], interpolation=cv2.INTER_AREA)
+    tissue = survey.textured + np.float32(0.01) * survey.stained
+    weight = cv2.resize(tissue, view.shape[:0:-1], interpolation=cv2.INTER_AREA)
     return np.asarray((view * weight).sum(axis=(1, 2)) / weight.sum())
 
 
@@ -107,32 +95,3 @@ def view_problem(view: Floats, survey: Survey) -> Problem | None:
     if fine > 0.3:
         return None
     return Problem.BLURRED if blurred > too_small + too_large else Problem.MAGNIFICATION
-
-
-def is_cut_out_cell(rgb: Rgb) -> bool:
-    """Whether the image is small and shows one object, with mostly white around it."""
-    if max(rgb.shape[:2]) > 700:
-        return False
-    rim = np.concatenate([rgb[0], rgb[-1], rgb[:, 0], rgb[:, -1]]).astype(np.int16)
-    glass = np.percentile(rim, 80, axis=0)
-    if glass.min() < 150 or np.mean(np.abs(rim - glass).max(axis=1) < 8) < 0.6:
-        return False
-    parts = components(np.abs(rgb - glass).max(axis=2) > 25)
-    areas = np.bincount(parts[parts > 0], minlength=1)
-    return bool(areas.max() >= 0.8 * areas.sum())
-
-
-def cell_area_px(rgb: Rgb) -> int:
-    return int(np.count_nonzero(np.abs(rgb - _lamp(rgb.reshape(-1, 3))).max(axis=2) > 20))
-
-
-def _lamp(pixels: Rgb) -> Floats:
-    return np.asarray(np.percentile(pixels, 99.7, axis=0))
-
-
-def _brightness(rgb: Rgb) -> Rgb:
-    return np.maximum(np.maximum(rgb[..., 0], rgb[..., 1]), rgb[..., 2])
-
-
-def is_in_range(um_per_px: float) -> bool:
-    return SCALE_RANGE[0] <= um_per_px <= SCALE_RANGE[1]

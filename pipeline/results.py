@@ -1,12 +1,13 @@
 """What an analysis found. These values are frozen, so they may cross threads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Bools, Floats, Ints
 from models.card import Card
 from models.classes import CellClass, Outcome, Verdict
 from models.ned import Judgement
@@ -23,7 +24,10 @@ class Doubt(Enum):
     CELLS_TO_REVIEW = "Some cells could not be cleared at level one."
     CUT_OFF_CELL = "A cell cut off by the edge might be cancer. Move it into view."
     MISSED_NUCLEI = "A dark area was left without outlines, and may hold nuclei."
-    BARREN_AREA = "A large area of tissue has no viable nuclei."
+    BARREN_AREA = "An area of tissue shows no viable nuclei."
+    HIDDEN_AREA = "Ink, pigment or dirt may be hiding tissue."
+    POOR_AREA = "Some of the tissue is too blurred or faded to be cleared."
+    SEVERAL_CELLS = "The picture may hold more than one cell, and only one is judged."
     POOR_VIEW = "The focus or the magnification is too doubtful for the field to be cleared."
     NO_SCALE = "The scale is not known, so the field cannot be cleared."
 
@@ -71,6 +75,13 @@ class Analysis:
     @cached_property
     def outlines_px(self) -> list[Floats]:
         return nuclei.outlines(self.labels, self.zoom)
+
+    def only(self, kept: Bools) -> Self:
+        """The same verdict, with only some of the nuclei."""
+        measurements = Measurements(*(values[kept] for values in vars(self.measurements).values()))
+        cells = Judgement(*(values[kept] for values in vars(self.cells).values()))
+        labels = nuclei.keep(self.labels, np.append(False, kept))
+        return replace(self, labels=labels, measurements=measurements, cells=cells)
 
     def mask(self) -> Ints:
         """The labels at the image's own size."""

@@ -11,14 +11,14 @@ from pipeline.quality import Problem
 from pipeline.summary import Summary
 
 KEPT = 10
-_CONCERN = (Verdict.UNASSESSABLE, Verdict.NORMAL, Verdict.REVIEW, Verdict.CANCER)
+CONCERN = (Verdict.UNASSESSABLE, Verdict.NORMAL, Verdict.REVIEW, Verdict.CANCER)
 _PART_UNSEEN = "Some of its fields could not be assessed."
 
 
 class Tally:
     def __init__(self) -> None:
         self.most_suspicious: list[Judged] = []
-        self.fields: Counter[Verdict] = Counter()
+        self.fields: Counter[Verdict] = Counter()  # bare glass is no field
         self._cells: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
         self._types = np.zeros(len(CellClass), np.int64)
@@ -26,13 +26,17 @@ class Tally:
 
     def add(self, judged: Judged) -> None:
         analysis, summary = judged.analysis, Summary.of(judged.analysis)
-        self.most_suspicious = sorted([*self.most_suspicious, judged], key=_concern, reverse=True)[:KEPT]
-        self.fields[analysis.verdict] += 1
+        is_glass = analysis.reason is Problem.BLANK
+        kept = [field for field in self.most_suspicious if field.analysis.reason is not Problem.BLANK]
+        if not (is_glass and kept):
+            self.most_suspicious = sorted([*kept, judged], key=_concern, reverse=True)[:KEPT]
+        if not is_glass:
+            self.fields[analysis.verdict] += 1
         self._cells.update(summary.cells)
         self._reasons.update(summary.review_reasons)
         if analysis.verdict is Verdict.CANCER:
             self._types += analysis.cells.type_tally()
-        self._tissue_unseen |= isinstance(analysis.reason, Problem) and analysis.reason is not Problem.BLANK
+        self._tissue_unseen |= isinstance(analysis.reason, Problem) and not is_glass
 
     @property
     def summary(self) -> Summary:
@@ -49,12 +53,11 @@ class Tally:
         return worst.model_copy(update=changes)
 
 
-def _concern(judged: Judged) -> tuple[int, bool, int, int]:
+def _concern(judged: Judged) -> tuple[int, int, int]:
     analysis = judged.analysis
     uncleared = len(analysis.measurements) - analysis.count(Outcome.LEVEL_ONE_NORMAL)
     return (
-        _CONCERN.index(analysis.verdict),
-        analysis.reason is not Problem.BLANK,
+        CONCERN.index(analysis.verdict),
         analysis.count(Outcome.CANCER),
         uncleared,
     )

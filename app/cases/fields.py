@@ -18,7 +18,8 @@ from app.cases.schema import fields, images, results
 from app.cases.trail import Change
 from app.cases.values import Origin
 from hardware.flat_field import FlatField
-from pipeline.images import Rgb, contents_of, decode_image, encode_image, image_bytes, resized
+from pipeline.images import Rgb, encode_image, resized
+from pipeline.reading.files import decode_image, file_bytes, open_file
 from pipeline.results import Analysis
 from pipeline.summary import Summary
 
@@ -38,9 +39,7 @@ class NewField:
 
     def content(self) -> bytes:
         """A file is kept byte for byte, and a frame as PNG."""
-        return (
-            image_bytes(self.source) if isinstance(self.source, Path) else encode_image(self.source, ".png")
-        )
+        return file_bytes(self.source) if isinstance(self.source, Path) else encode_image(self.source, ".png")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,45 +63,61 @@ def small_picture(rgb: Rgb) -> Rgb:
 
 
 def add_file(actor: Actor, new: NewField) -> list[int]:
-    """Adds a field for each page, and returns their ids. A scale that the file states comes first."""
-    content = new.content()
-    found = contents_of(content)
+    """Adds a field for each picture, all or none, and returns their ids. The origin's scale comes first."""
+    assert isinstance(new.source, Path)
+    found = open_file(new.source)
     if why := read_case(actor.database, new.case_id).objection_to(found.patient_id):
         raise Refused(why)
-    origin = new.origin.model_copy(update={"um_per_px": found.um_per_px or new.origin.um_per_px})
-    if len(found.pages) == 1:
-        return [_add(actor, replace(new, origin=origin), content, found.pages[0]())]
-    added = []
-    for number, read in enumerate(found.pages, start=1):
-        named = origin.model_copy(update={"source": f"page {number} of {origin.source}"})
-        added.append(add_field(actor, NewField(new.case_id, new.slide_id, named, read())).field_id)
-    return added
+    is_kept_whole = found.reads_from_bytes and len(found.pictures) == 1
+    ready = []
+    for number, picture in enumerate(found.pictures, start=1):
+        name = new.origin.source if len(found.pictures) == 1 else f"page {number} of {new.origin.source}"
+        facts = {
+            "source": name,
+            "um_per_px": new.origin.um_per_px or picture.um_per_px,
+            "patient_id": found.patient_id,
+        }
+        if is_kept_whole:
+            content = file_bytes(new.source)
+            raw = decode_image(content)
+        else:
+            raw = picture.read()
+            content = encode_image(raw, ".png")
+        page = replace(new, origin=new.origin.model_copy(update=facts), uid=uuid4().hex)
+        ready.append((page, content, _thumbnail(raw)))
+    with actor.changing(BENCH) as change:
+        return [_insert(change, *page) for page in ready]
 
 
 def add_field(actor: Actor, new: NewField) -> FieldImage:
     content = new.content()
     raw = decode_image(content) if isinstance(new.source, Path) else new.source
-    return FieldImage.corrected(_add(actor, new, content, raw), new.origin, raw)
-
-
-def _add(actor: Actor, new: NewField, content: bytes, raw: Rgb) -> int:
-    thumbnail = encode_image(small_picture(raw), ".jpg")
+    thumbnail = _thumbnail(raw)
     with actor.changing(BENCH) as change:
-        field_id = change.connection.scalar(sql.select(fields.c.id).where(fields.c.uid == new.uid))
-        if not field_id:
-            [number] = new_numbers(change, new.case_id, 1)
-            field_id = change.insert(
-                fields,
-                uid=new.uid,
-                case_id=new.case_id,
-                slide_id=new.slide_id,
-                image_id=change.insert(images, content=content),
-                number=number,
-                origin=new.origin.model_dump_json(),
-                thumbnail=thumbnail,
-            )
-            touch(change, new.case_id, f"Added field {number}")
-    return int(field_id)
+        field_id = _insert(change, new, content, thumbnail)
+    return FieldImage.corrected(field_id, new.origin, raw)
+
+
+def _thumbnail(raw: Rgb) -> bytes:
+    return encode_image(small_picture(raw), ".jpg")
+
+
+def _insert(change: Change, new: NewField, content: bytes, thumbnail: bytes) -> int:
+    if field_id := change.connection.scalar(sql.select(fields.c.id).where(fields.c.uid == new.uid)):
+        return int(field_id)
+    [number] = new_numbers(change, new.case_id, 1)
+    field_id = change.insert(
+        fields,
+        uid=new.uid,
+        case_id=new.case_id,
+        slide_id=new.slide_id,
+        image_id=change.insert(images, content=content),
+        number=number,
+        origin=new.origin.model_dump_json(),
+        thumbnail=thumbnail,
+    )
+    touch(change, new.case_id, f"Added field {number}")
+    return field_id
 
 
 def new_numbers(change: Change, case_id: int, count: int) -> range:

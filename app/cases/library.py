@@ -17,8 +17,8 @@ from app.cases.values import Specimen, SpecimenType, one_line
 from models.card import Card, Subject
 from models.model_file import Model, model_bytes, read_model
 from pipeline.catalog import DEFAULTS, for_images, load_model
+from pipeline.cut_outs import is_cut_out_cell
 from pipeline.images import Rgb
-from pipeline.quality import is_cut_out_cell
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,7 @@ class Origin(Value):
     settings: dict[str, float | str] = {}
     flat_field: list[list[list[float]]] | None = None  # gains; the stored image is uncorrected
     synthetic: bool = False
+    patient_id: str = ""  # named by the file that it came from
 
 
 class Finding(StrEnum):

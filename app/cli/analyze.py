@@ -11,7 +11,7 @@ from typing import Any
 
 from app.cases.decisions import Decisions, Reviewed
 from app.cases.report import FieldLine, Kind, Report, picture_of
-from app.cli.console import plain, print_table, remark, with_progress
+from app.cli.console import name_passed_over, plain, print_table, remark, with_progress
 from app.exchange.export import exporting
 from app.exchange.names import Names
 from app.files import write_file
@@ -21,9 +21,10 @@ from models.errors import InputError
 from models.model_file import Model
 from pipeline.batch import Judged, analyse_files
 from pipeline.catalog import load_model
-from pipeline.images import find_images
+from pipeline.reading.folders import list_images
 from pipeline.summary import Summary
 from pipeline.tally import Tally
+from pipeline.walk import Place
 
 MAX_REPORT_FIELDS = 2000
 INTERRUPTED = 130
@@ -41,7 +42,10 @@ class Outputs:
 
 def run(paths: list[Path], um_per_px: float | None, model_name: str, outputs: Outputs) -> int:
     model = load_model(model_name)
-    files = find_images(paths)
+    listing = list_images(paths)
+    for path, why in listing.passed_over.items():
+        name_passed_over(path, why)
+    files = listing.images
     report = outputs.report
     if not files:
         raise InputError("There are no images in the folders given.")
@@ -85,9 +89,9 @@ def _take(
                 stack.enter_context(exporting(names, folder, file.stem, kinds, file.name))
                 for folder, kinds in outputs.folders
             ]
-            for judged in fields:
+            for count, judged in enumerate(fields, start=1):
                 tally.add(judged)
-                if not (count := tally.fields.total()) % 50:
+                if count % 50 == 0:
                     remark(f"{plain(file.name)}: {count:,} fields so far")
                 for export in exports:
                     export.add_cells(_unreviewed(judged), judged.place)
@@ -116,11 +120,16 @@ def _unreviewed(judged: Judged) -> Reviewed:
 def _described(judged: Judged) -> dict[str, Any]:
     summary = Summary.of(judged.analysis).model_dump(mode="json", include={"verdict", "type", "cells"})
     size = {"width_px": judged.analysis.width, "height_px": judged.analysis.height}
-    return vars(judged.place) | size | {"place": str(judged.place)} | summary
+    place = judged.place or Place()
+    return (
+        {"page": place.page, "x_px": place.x_px, "y_px": place.y_px} | size | {"place": str(place)} | summary
+    )
 
 
 def _fields_in_words(file: Path, more: dict[str, Any]) -> str:
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in more["fields"].items())
+    counts = (
+        ", ".join(f"{count:,} {verdict}" for verdict, count in more["fields"].items()) or "bare glass only"
+    )
     fields = (
         f"\n  {f['place']}: {f['verdict']}, {f['cells']['cancer']:,} cancer cells"
         for f in more["most_suspicious"]

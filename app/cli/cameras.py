@@ -8,7 +8,7 @@ from pathlib import Path
 
 from app.cameras import find_cameras, start_feed
 from app.cases.workspace import Workspace
-from app.cli.console import print_table, remark
+from app.cli.console import plain, print_table, remark
 from app.files import write_file
 from hardware.camera import Fault
 from models.errors import InputError
@@ -36,8 +36,11 @@ def save_frame(camera_id: str, out: Path) -> int:
             time.sleep(0.01)
     if not state.frame:
         gone = "The camera is not connected. “lcds cameras” lists those that are."
-        remark(f"Error: {gone if state.fault is Fault.UNPLUGGED else (state.fault or Fault.STALLED).value}")
+        why = gone if state.fault is Fault.UNPLUGGED else state.message or Fault.STALLED.value
+        remark(f"Error: {plain(why)}")
         return 1
+    if state.frame.others:
+        raise InputError("The camera's file holds several pictures, and this command saves one.")
     write_file(out, encode_image(state.frame.rgb, ".png"))
     remark(f"Wrote {out}")
     return 0

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -9,6 +10,10 @@ T = TypeVar("T")
 
 def remark(text: str) -> None:
     print(text, file=sys.stderr)
+
+
+def name_passed_over(path: Path, why: str) -> None:
+    remark(plain(f"Passed over {path}: {why}."))
 
 
 def plain(text: str) -> str:

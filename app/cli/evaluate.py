@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from app.cli.console import print_table, with_progress
+from app.cli.console import name_passed_over, print_table, with_progress
 from models.card import Subject, caption
 from models.classes import Verdict
 from models.errors import InputError
@@ -21,7 +21,7 @@ _ALL, _NEW = "all (count; 95% interval)", "new to the model"
 
 
 def run(source: Path, model_name: str, um_per_px: float | None, *, as_json: bool) -> None:
-    model, data = load_any(model_name), read_data(source, um_per_px)
+    model, data = load_any(model_name), read_data(source, um_per_px, name_passed_over)
     if isinstance(model, FormulaModel):
         return _run_formulas(data, model, as_json=as_json)
     if isinstance(data, Rows) != (model.card.recipe.subject is Subject.TABLE):

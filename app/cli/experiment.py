@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from app.cli.console import print_table, remark, with_progress
+from app.cli.console import name_passed_over, print_table, remark, with_progress
 from models.card import Method, Subject
 from models.experiment import FOLDS, MEASURES, METHODS, paper_tables
 from pipeline.datasets import read_data
@@ -14,7 +14,7 @@ from pipeline.rows import Rows, classes_of
 def run_experiment(
     source: Path, um_per_px: float | None, images: str | None, features: str, seed: int, *, as_json: bool
 ) -> None:
-    rows = read_data(source, um_per_px)
+    rows = read_data(source, um_per_px, name_passed_over)
     if not isinstance(rows, Rows):
         rows, remarks = rows_of(rows, Subject(images) if images else None, Method(features), with_progress)
         for text in remarks:

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from app.cli.console import remark, with_progress
+from app.cli.console import name_passed_over, remark, with_progress
 from app.exchange.names import safe_stem
 from app.files import write_file
 from app.reports.study import report_files
@@ -24,7 +24,7 @@ def run(sources: list[Path], descriptors: list[str], design: Design, out: Path) 
         and any(out.glob("*.csv")) | (out / "report.html").exists()
     ):
         raise InputError(f"{out} holds tables or a report that are not a study's. Give --out a new folder.")
-    sets = [(_name(source), read_data(source)) for source in sources]
+    sets = [(_name(source), read_data(source, None, name_passed_over)) for source in sources]
     if len({name for name, _ in sets}) < len(sets):
         raise InputError("Two of the data sets have the same name. Rename one.")
     results = []

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.cli.console import plain, print_table, with_progress
+from app.cli.console import name_passed_over, plain, print_table, with_progress
 from app.files import write_file
 from models.card import Subject
 from models.errors import InputError
@@ -16,7 +16,7 @@ _FORMULAS_SHOWN = 3
 
 
 def read_apart_from(out: Path, source: Path, um_per_px: float | None) -> list[Item] | Rows:
-    data = read_data(source, um_per_px)
+    data = read_data(source, um_per_px, name_passed_over)
     files = [source, source / "index.csv", *([] if isinstance(data, Rows) else (item.path for item in data))]
     if out.exists() and out.resolve() in {file.resolve() for file in files}:
         raise InputError(f"The model would replace {out}, which is part of the data.")

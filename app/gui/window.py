@@ -20,16 +20,17 @@ from app.gui.commands import Commands
 from app.gui.dialogs.add_files import AddFiles
 from app.gui.dialogs.case_forms import new_case
 from app.gui.dialogs.form import Form
+from app.gui.dialogs.stage_picture import put_on_stage
 from app.gui.gate import GatePage
 from app.gui.intake import Intake
 from app.gui.keys import Keys
 from app.gui.notices import Notices
+from app.gui.offer import Offer
 from app.gui.scans import Scans
 from app.gui.session import Session
 from app.gui.widgets import column, panel
 from app.gui.worklist import WorklistPage
 from models.errors import InputError
-from pipeline.images import find_images, is_slide
 
 if TYPE_CHECKING:
     from app.gui.models.page import ModelsPage
@@ -131,29 +132,21 @@ class Window(QMainWindow):
 
     def open_paths(self, paths: list[Path]) -> None:
         """Pictures join a case as fields. A whole slide goes under the virtual microscope."""
+        self.session.viewing.run(partial(Offer.of, paths), self._take_up)
 
-        def look() -> dict[Path, bool]:
-            return {file: is_slide(file) for file in find_images(paths)}
-
-        def found(whole: dict[Path, bool]) -> None:
-            files, slides = ([file for file in whole if whole[file] is wanted] for wanted in (False, True))
-            if self.session.locked:
-                return
-            if len(slides) == 1 and not files:
-                self.bench.microscope.use_file(slides[0], None)
-                self.show_microscope()
-            elif not files:
-                self.session.problem.emit(
-                    "Open whole slides one at a time." if slides else "There are no images there."
-                )
-            if files:
-                form = AddFiles(self, self.session, self.intake, files)
-                if slides:
-                    names = ", ".join(slide.name for slide in slides[:5])
-                    form.warn(InputError(f"Whole slides are left out; open each by itself: {names}"))
-                form.open()
-
-        self.session.viewing.run(look, found)
+    def _take_up(self, offer: Offer) -> None:
+        if self.session.locked:
+            return
+        if offer.scales:
+            AddFiles(self, self.session, self.intake, offer).open()
+        elif len(offer.slides) == 1:
+            [(path, file)] = offer.slides.items()
+            put_on_stage(self, self.session, self.bench.microscope, path, file, None)
+            self.show_microscope()
+            if left_out := offer.left_out(slides_too=False):
+                self.session.problem.emit(left_out)
+        else:
+            self.session.problem.emit(offer.left_out() or "There are no images there.")
 
     def lock(self) -> None:
         session = self.session

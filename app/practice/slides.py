@@ -12,7 +12,9 @@ from platformdirs import user_cache_path
 from app.practice import drawing
 from models.errors import InputError
 from pipeline import catalog
-from pipeline.images import ImageError, Rgb, read_image
+from pipeline.images import Rgb
+from pipeline.reading.errors import ImageError
+from pipeline.reading.files import read_image
 from resources import FOLDER
 
 CREDIT = "Pathology Atlas, Balcı, doi:10.5281/zenodo.6382734, CC BY 4.0."

@@ -13,7 +13,7 @@ from app.overlay import DECIDED_CANCER, PENS, scale_bar, swatch
 from app.qt import qimage
 from app.reports.fonts import report_font
 from models.classes import Outcome, Verdict
-from pipeline.images import decode_image
+from pipeline.reading.files import decode_image
 from pipeline.summary import NOT_A_DEVICE, VERDICT_TITLES
 from resources import FOLDER
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from hardware.camera import CameraError, Fault, Picture
 from hardware.discovery import Places
 from hardware.gentl import PATH_VARIABLE
 from tests.hardware.pictures import patches
@@ -33,9 +34,12 @@ def no_installed_producers(monkeypatch):
 
 @pytest.fixture
 def read_image():
-    def read(path):
-        with Image.open(path) as image:
-            return np.array(image.convert("RGB")), ""
+    def read(path, not_before):
+        try:
+            with Image.open(path) as image:
+                return Picture(np.array(image.convert("RGB")), not_before)
+        except OSError as error:
+            raise CameraError(Fault.UNREADABLE, path.name) from error
 
     return read
 

@@ -1,12 +1,13 @@
 import io
+import os
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from hardware.camera import Fault
+from hardware.camera import CameraError, Fault
 from hardware.discovery import camera_info
 from hardware.feed import Feed
 from hardware.folder import FolderCamera
@@ -30,7 +31,7 @@ def camera(tmp_path, read_image):
 
 
 def test_each_new_picture_is_delivered_once_in_order(tmp_path, camera):
-    (tmp_path / "broken.png").write_bytes(b"not a picture")
+    (tmp_path / "1.PNG_metadata.xml").write_bytes(b"<camera/>")
     (tmp_path / ".hidden.png").write_bytes(png(9))
     for number in (1, 2, 3):
         (tmp_path / f"{number}.PNG").write_bytes(png(number))
@@ -78,7 +79,8 @@ def test_a_slow_file_is_delivered_whole_and_dated_from_its_start(tmp_path, camer
     with (tmp_path / name).open("wb", buffering=0) as file:
         appeared = time.monotonic()
         file.write(png(7)[:4000])
-        assert camera.read(LONG_ENOUGH_S) is None
+        with suppress(CameraError):
+            assert camera.read(LONG_ENOUGH_S) is None
         file.write(png(7)[4000:])
     (tmp_path / name).rename(tmp_path / "slow.png")
     picture = next_picture(camera)
@@ -87,11 +89,11 @@ def test_a_slow_file_is_delivered_whole_and_dated_from_its_start(tmp_path, camer
 
 
 def test_a_file_that_changes_while_it_is_read_is_read_again(tmp_path, read_image):
-    def read_while_writing(path):
-        rgb, patient_id = read_image(path)
-        if rgb[0, 0, 0] == 1:
+    def read_while_writing(path, not_before):
+        picture = read_image(path, not_before)
+        if level(picture) == 1:
             path.write_bytes(png(2))
-        return rgb, patient_id
+        return picture
 
     camera = FolderCamera(tmp_path, read_while_writing)
     (tmp_path / "a.png").write_bytes(png(1))
@@ -106,3 +108,27 @@ def test_a_missing_folder_is_a_fault_until_it_is_back(tmp_path, read_image):
         eventually(lambda: feed.state.fault is None)
         (folder / "a.png").write_bytes(png(5))
         assert level(eventually(lambda: feed.state.frame)) == 5
+
+
+def test_an_unreadable_file_takes_the_place_of_the_picture_before_it(tmp_path, read_image):
+    with closing(
+        Feed(camera_info(f"folder:{tmp_path}"), lambda: FolderCamera(tmp_path, read_image), {})
+    ) as feed:
+        time.sleep(0.3)
+        (tmp_path / "a.png").write_bytes(png(5))
+        eventually(lambda: feed.state.frame)
+        (tmp_path / "b.png").write_bytes(png(6)[:100])
+        eventually(lambda: feed.state.fault is Fault.UNREADABLE)
+        assert (feed.state.frame, feed.state.message) == (None, "The newest file cannot be read. b.png")
+        (tmp_path / "b.png").write_bytes(png(6))
+        assert level(eventually(lambda: feed.state.frame)) == 6
+
+
+@pytest.mark.parametrize(("file_age_s", "clock_behind_s", "age_s"), [(3600, 0, 3600), (600, 600, 0)])
+def test_a_picture_is_as_old_as_its_folders_own_clock_says(
+    tmp_path, camera, file_age_s, clock_behind_s, age_s
+):
+    (tmp_path / "a.png").write_bytes(png(1))
+    os.utime(tmp_path / "a.png", (time.time() - file_age_s,) * 2)
+    os.utime(tmp_path, (time.time() - clock_behind_s,) * 2)
+    assert time.monotonic() - next_picture(camera).not_before == pytest.approx(age_s, abs=10)

@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 
 from app.practice.drawing import UM_PER_PX
 from models.classes import CANCER_TYPES, CellClass, Outcome, Verdict
-from pipeline import field_rules, networks
+from pipeline import field_rules, networks, unjudged
 from pipeline.analysis import analyse
 from pipeline.catalog import load_model
 from pipeline.images import resized
 from pipeline.quality import Problem
 from pipeline.results import Doubt
+from pipeline.survey import Survey
 
 
 @pytest.mark.parametrize("kind", CANCER_TYPES)
@@ -60,9 +61,9 @@ def test_a_dark_area_without_outlines_is_noticed():
     rgb, labels = np.full((200, 200, 3), 220, np.uint8), np.zeros((200, 200), np.int32)
     cv2.circle(labels, (40, 40), 8, 1, -1)
     rgb[labels > 0] = 80
-    assert not field_rules.has_missed_nuclei(rgb, labels, 0.5)
+    assert not unjudged.missed_nuclei(Survey.of(rgb, 0.5), rgb, labels, 0.5).any()
     cv2.circle(rgb, (130, 130), 14, (70, 70, 70), -1)
-    assert field_rules.has_missed_nuclei(rgb, labels, 0.5)
+    assert unjudged.missed_nuclei(Survey.of(rgb, 0.5), rgb, labels, 0.5).any()
 
 
 def test_a_model_that_knows_no_small_cell_carcinoma_never_clears_a_sheet_of_it(drawn):

@@ -1,4 +1,5 @@
 import pytest
+from PIL import Image
 
 from models.classes import CellClass
 from models.errors import InputError
@@ -9,7 +10,7 @@ from pipeline.datasets import read_data_set
 def folder(tmp_path):
     for name in ("normal/a.png", "Squamous cell/é.png"):
         (tmp_path / name).parent.mkdir()
-        (tmp_path / name).touch()
+        Image.new("RGB", (8, 8)).save(tmp_path / name)
     return tmp_path
 
 

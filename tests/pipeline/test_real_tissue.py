@@ -1,5 +1,7 @@
 """Guards on the public data. docs/accuracy.md has the measured figures."""
 
+from dataclasses import replace
+
 import pytest
 
 from models.classes import Verdict
@@ -7,8 +9,10 @@ from pipeline.analysis import analyse
 from pipeline.catalog import load_model
 from pipeline.datasets import read_data_set
 from pipeline.evaluate import confusion, evaluate
-from pipeline.images import read_image, resized
+from pipeline.images import resized
 from pipeline.quality import Problem
+from pipeline.reading.files import read_image
+from pipeline.train import Plan, train_on_images
 
 
 def test_another_laboratorys_tumour_is_called_and_nothing_of_it_is_cleared(data):
@@ -35,3 +39,10 @@ def test_other_pictures_are_unassessable(data, name):
         analyse(read_image(data / "formats" / name), load_model("lung-he"), 0.25).verdict
         is Verdict.UNASSESSABLE
     )
+
+
+def test_a_model_trained_without_a_scale_judges_its_own_images(data):
+    fields = read_data_set(data / "lung-he-fields")[::24]
+    items = [replace(item, um_per_px=None, split="") for item in fields]
+    answers = evaluate(items, train_on_images(items, Plan("own")).model)
+    assert Verdict.UNASSESSABLE not in [answer.verdict for answer in answers]

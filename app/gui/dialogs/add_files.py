@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.cases.accounts import BENCH
 from app.cases.fields import MAX_FIELDS, NewField
@@ -12,45 +12,55 @@ from app.cases.reading import Case
 from app.cases.values import Origin, one_line
 from app.gui.dialogs.form import Form, read_number
 from app.gui.intake import Intake
+from app.gui.offer import Offer
 from app.gui.session import Session
+from app.gui.widgets import WARNING, label
 from app.words import counted
 from models.errors import InputError
-from pipeline.images import SUFFIXES
+from pipeline.quality import is_in_range
+from pipeline.reading.kinds import SUFFIXES
 
-IMAGE_FILTER = f"Images ({' '.join(f'*{s} *{s.upper()}' for s in SUFFIXES)})"
+IMAGE_FILTER = f"Images ({' '.join(f'*{s} *{s.upper()}' for s in SUFFIXES)});;All files (*)"
 
 
 class AddFiles(Form):
-    """Says whose case the files will join, and asks for their scale."""
+    """Says whose case the files will join, and which scales they state. A typed scale replaces those."""
 
-    def __init__(self, parent: QWidget, session: Session, intake: Intake, files: list[Path]) -> None:
+    def __init__(self, parent: QWidget, session: Session, intake: Intake, offer: Offer) -> None:
         self._case = case = session.case if session.can_edit(BENCH) else None
         whose = case.title if case else "a case"
-        super().__init__(
-            parent,
-            session,
-            "Open images",
-            (f"Add {counted(len(files), 'file')} to {whose}. Without a scale, no field is called normal."),
-            "Add",
+        files = counted(len(offer.scales), "file")
+        pictures = (
+            f", with {offer.picture_count:,} pictures," if offer.picture_count > len(offer.scales) else ""
         )
-        self._intake, self._files = intake, files
+        super().__init__(parent, session, "Open images", f"Add {files}{pictures} to {whose}.", "Add")
+        self._intake, self._offer = intake, offer
         self.accession = (
             None
             if case
             else self.barcode("Accession number", f"Images {datetime.now().astimezone():%Y-%m-%d %H:%M:%S}")
         )
-        last = session.bench.file_um_per_px
-        self.scale = self.line(
-            "Micrometres per pixel",
-            f"{last:g}" if last else "",
-            "for files that do not state it",
-        )
+        stated = offer.stated_scales
+        remembered = None if stated else session.bench.file_um_per_px
+        hint = "in place of the files' own" if stated else "without it, no field is called normal"
+        self.scale = self.line("Micrometres per pixel", f"{remembered:g}" if remembered else "", hint)
+        self.own_scales = label(_scales_in_words(stated, offer.picture_count), wrap=True)
+        self.rows.addRow("Stated in the files", self.own_scales)
+        self.only_missing = QCheckBox("Use the typed scale only for files that state none")
+        self.rows.addRow(self.only_missing)
+        self.rows.setRowVisible(self.only_missing, 0 < len(stated) < offer.picture_count)
+        if left_out := offer.left_out():
+            self.say(self.notice, left_out, WARNING)
 
     def submit(self) -> None:
-        scale = read_number(self.scale, "scale")
-        if len(self._files) + (len(self._case.fields) if self._case else 0) > MAX_FIELDS:
+        typed = read_number(self.scale, "scale")
+        if self._offer.picture_count + (len(self._case.fields) if self._case else 0) > MAX_FIELDS:
             raise InputError(f"A case holds at most {MAX_FIELDS:,} fields. For more, use “lcds analyze”.")
-        add = partial(_add_files, self.session, self._intake, self._files, scale)
+        keeps_own = self.only_missing.isChecked()
+        scales = {file: None if keeps_own and any(own) else typed for file, own in self._offer.scales.items()}
+        if len(self._offer.stated_scales) < self._offer.picture_count:
+            self.session.remember(file_um_per_px=typed)
+        add = partial(_add_files, self.session, self._intake, scales)
         if self._case:
             add(self._case)
         elif self.accession:
@@ -59,17 +69,27 @@ class AddFiles(Form):
         self.accept()
 
 
-def _add_files(
-    session: Session, intake: Intake, files: list[Path], um_per_px: float | None, case: Case
-) -> None:
+def _scales_in_words(stated: list[float], pictures: int) -> str:
+    if not stated:
+        return "No scale"
+    low, high = min(stated), max(stated)
+    words = (
+        f"{low:.4g} µm per pixel"
+        if f"{low:.4g}" == f"{high:.4g}"
+        else f"{low:.4g} to {high:.4g} µm per pixel"
+    )
+    if len(stated) < pictures:
+        words += f", and none for {counted(pictures - len(stated), 'picture')}"
+    if not all(map(is_in_range, stated)):
+        words += ". That is outside the range that can be judged; if it is wrong, type the right one."
+    return words
+
+
+def _add_files(session: Session, intake: Intake, scales: dict[Path, float | None], case: Case) -> None:
     assert session.actor
     slide_id = session.slide_id if session.slide_id in case.slides else None
-    session.remember(file_um_per_px=um_per_px)
-    origins = (
-        Origin(time=datetime.now(UTC), source=one_line(file.name[-150:]), um_per_px=um_per_px)
-        for file in files
-    )
-    intake.add_files(
-        session.actor,
-        [NewField(case.id, slide_id, origin, file) for origin, file in zip(origins, files, strict=True)],
-    )
+    new = []
+    for file, um_per_px in scales.items():
+        origin = Origin(time=datetime.now(UTC), source=one_line(file.name[-150:]), um_per_px=um_per_px)
+        new.append(NewField(case.id, slide_id, origin, file))
+    intake.add_files(session.actor, new)

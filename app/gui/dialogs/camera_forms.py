@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QLineEdit, QWidget
 from app.cameras import find_cameras
 from app.gui.dialogs.add_files import IMAGE_FILTER
 from app.gui.dialogs.form import Form, read_number
+from app.gui.dialogs.stage_picture import put_on_stage
 from app.gui.live.frames import LiveFrame
 from app.gui.live.microscope import Microscope
 from app.gui.session import Session
@@ -17,9 +18,10 @@ from hardware.camera import CalibrationError, CameraInfo
 from hardware.flat_field import FlatField
 from hardware.micrometer import micrometer_scale
 from models.errors import InputError
-from pipeline.formats.common import believable
 from pipeline.images import Rgb
+from pipeline.reading.files import open_file
 
+_PLAUSIBLE_UM_PER_PX = (0.01, 20.0)
 _FOLDER = "A folder that the camera's own software saves into…"
 _VIRTUAL = "A virtual microscope over a picture or a whole slide…"
 
@@ -30,7 +32,7 @@ class ChooseCamera(Form):
         self._microscope = microscope
         self._found: list[CameraInfo] = []
         self.camera = self.choice("Camera", [_FOLDER, _VIRTUAL])
-        self.scale = self.line("Micrometres per pixel", hint="unless the file states it")
+        self.scale = self.line("Micrometres per pixel", hint="in place of the file's own")
         self.camera.currentTextChanged.connect(
             lambda text: self.rows.setRowVisible(self.scale, text == _VIRTUAL)
         )
@@ -61,7 +63,8 @@ class ChooseCamera(Form):
                 file := QFileDialog.getOpenFileName(self, "Image to put on the stage", filter=IMAGE_FILTER)[0]
             ):
                 return
-            self._microscope.use_file(Path(file), scale)
+            stage = partial(put_on_stage, self.parentWidget(), self.session, self._microscope, Path(file))
+            self.session.viewing.run(partial(open_file, Path(file)), lambda found: stage(found, scale))
         self.accept()
 
 
@@ -123,7 +126,7 @@ class CalibrateScale(_Calibrate):
     def submit(self) -> None:
         if not (scale := read_number(self.scale, "scale")):
             raise InputError("Press Measure first, or type the scale.")
-        if not believable(scale, scale, stated=True):
+        if not _PLAUSIBLE_UM_PER_PX[0] <= scale <= _PLAUSIBLE_UM_PER_PX[1]:
             raise InputError(f"No microscope has {scale:g} µm a pixel. At 40x it is usually about 0.25.")
         self.store(self.picture(), um_per_px=scale)
 

@@ -14,7 +14,8 @@ from app.gui.dialogs.form import Form
 from app.gui.session import Session
 from app.gui.widgets import button, label, panel, row
 from models.errors import InputError
-from pipeline.images import encode_image, read_image, resized
+from pipeline.images import encode_image, resized
+from pipeline.reading.files import read_image
 
 
 class LaboratoryForm(Form):

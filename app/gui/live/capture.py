@@ -1,10 +1,11 @@
 """Capture, by key or by itself, with the guards that keep a field out of the wrong case."""
 
+from collections import deque
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from app.cases.accounts import BENCH
@@ -16,11 +17,14 @@ from app.gui.live.frames import AutoCapture, LiveFrame
 from app.gui.live.microscope import Microscope
 from app.gui.live.verdicts import Verdicts
 from app.gui.session import Session
+from hardware.camera import Fault
+from hardware.feed import Feed, Frame
 from hardware.motion import Thumbnail, same_field, thumbnail
-from pipeline.images import decode_image
 from pipeline.quality import Problem
+from pipeline.reading.files import decode_image
 
 NOT_CAPTURED = "Nothing was captured"
+_MOST_UNSAVED = 4
 _NO_SLIDE = (Problem.BLANK.name.lower(), Problem.UNDEREXPOSED.name.lower(), Problem.NOT_HE.name.lower())
 
 
@@ -42,6 +46,10 @@ class Capture(QObject):
         self._checks = session.lane()
         self._stored: dict[int, Thumbnail] = {}  # by field id; used on the checking thread only
         self._last_taken: _Taken | None = None
+        self._watched: Feed | None = None  # while auto-capture follows a folder
+        self._saved_pictures: deque[Frame | str] = deque()
+        self._collecting = QTimer(self, interval=30)
+        self._collecting.timeout.connect(self._take_saved_pictures)
         for change in (session.case_switched, session.actor_changed, session.slide_doubted):
             change.connect(self.disarm)
         session.case_switched.connect(self._question_file)
@@ -57,9 +65,7 @@ class Capture(QObject):
             return "This case is signed, or your account may not capture."
         if not live or not feed or not feed.state.frame:
             return "There was no picture from a camera."
-        if live.frame.not_before < session.opened_at:
-            return "This picture was taken before the case or slide was opened. Take a new one."
-        return session.case.objection_to(live.frame.patient_id) or None
+        return self._objection_to(live.frame, session.case) or None
 
     def capture(self) -> None:
         live, case, last = self._microscope.live, self._session.case, self._last_taken
@@ -72,7 +78,7 @@ class Capture(QObject):
         if self._session.slide_doubt:
             self._ask_about_slide(case)
         else:
-            self._take(live, case)
+            self._take(live.frame, live.thumbnail, case)
             self._checks.run(partial(self._duplicate_of, live, case), self._warn_of_duplicate)
 
     def arm(self) -> None:
@@ -80,10 +86,21 @@ class Capture(QObject):
             self._ask_about_slide(case)
         else:
             self.auto = AutoCapture()
+            if (feed := self._microscope.feed) and feed.info.kind == "folder":
+                self._watched, self._saved_pictures = feed, feed.collect()
+                self._collecting.start()
         self.changed.emit()
 
     def disarm(self) -> None:
         self.auto = None
+        self._collecting.stop()
+        if self._watched:
+            self._watched.stop_collecting()
+        if self._saved_pictures:
+            self.warn(
+                "Auto-capture is off, and the last pictures were not captured. They are still in the folder."
+            )
+        self._watched, self._saved_pictures = None, deque()
         self.changed.emit()
 
     def _ask_about_slide(self, case: Case) -> None:
@@ -93,23 +110,47 @@ class Capture(QObject):
             f"Scan the slide's barcode, or press again if it belongs to {case.title}."
         )
 
-    def _take(self, live: LiveFrame, case: Case) -> None:
-        frame, session = live.frame, self._session
+    def _take(self, frame: Frame, seen: Thumbnail, case: Case) -> None:
+        """With every picture of the frame's file, if it has one."""
+        session, microscope = self._session, self._microscope
         assert session.actor
-        origin = Origin(
-            time=frame.time,
-            source=frame.camera.name,
-            um_per_px=live.calibration.um_per_px,
-            camera_id=frame.camera.id,
-            objective=live.objective,
-            settings=dict(frame.settings),
-            flat_field=live.calibration.flat_field,
-            synthetic=self._microscope.synthetic,
-        )
-        self._last_taken = _Taken(case.id, case.accession, live.thumbnail, self._microscope.file)
-        field = NewField(case.id, session.slide_id, origin, frame.rgb)
-        self._intake.capture(Unsaved(session.actor, field, case.accession))
+        self._last_taken = _Taken(case.id, case.accession, seen, microscope.file)
+        for picture in (frame, *frame.others):
+            calibration = microscope.calibration_for(picture)
+            origin = Origin(
+                time=picture.time,
+                source=picture.camera.name,
+                um_per_px=calibration.um_per_px,
+                camera_id=picture.camera.id,
+                objective=microscope.objective,
+                settings=dict(picture.settings),
+                flat_field=calibration.flat_field,
+                synthetic=microscope.synthetic,
+                patient_id=picture.patient_id,
+            )
+            field = NewField(case.id, session.slide_id, origin, picture.rgb)
+            self._intake.capture(Unsaved(session.actor, field, case.accession))
         self.taken.emit()
+
+    def _take_saved_pictures(self) -> None:
+        """Auto-capture from a watched folder keeps every picture, since someone chose to save it."""
+        case = self._session.case
+        while case and self._saved_pictures and len(self._intake.unsaved) < _MOST_UNSAVED:
+            frame = self._saved_pictures.popleft()
+            if isinstance(frame, str):
+                self.warn(frame)
+            elif objection := case.objection_to(frame.patient_id):
+                self.disarm()
+                self.warn(f"{NOT_CAPTURED}, and auto-capture is off. {objection}")
+            elif objection := self._objection_to(frame, case):
+                self.warn(f"{NOT_CAPTURED}. {objection}")
+            else:
+                self._take(frame, thumbnail(frame.rgb), case)
+
+    def _objection_to(self, frame: Frame, case: Case) -> str:
+        if frame.not_before < self._session.opened_at:
+            return "This picture was taken before the case or slide was opened. Take a new one."
+        return case.objection_to(frame.patient_id)
 
     def _question_file(self) -> None:
         """A slide that is a file stays on the stage, whatever is scanned."""
@@ -118,7 +159,9 @@ class Capture(QObject):
             self._session.doubt_slide(f"{file.name} was last captured into case {last.accession}")
 
     def _on_camera(self) -> None:
-        if self.auto and not self._microscope.live:
+        feed = self._microscope.feed
+        still_watching = feed and feed is self._watched and feed.state.fault in (None, Fault.UNREADABLE)
+        if self.auto and not self._microscope.live and not still_watching:
             self.disarm()
 
     def _on_verdicts(self, verdicts: Verdicts) -> None:
@@ -132,7 +175,8 @@ class Capture(QObject):
             self.disarm()
             self.warn(f"{NOT_CAPTURED}, and auto-capture is off. {objection}")
         elif (
-            not self._intake.unsaved
+            not self._watched
+            and not self._intake.unsaved
             and not self._checks.pending
             and auto.is_due(live, verdicts.summary.verdict)
         ):
@@ -146,7 +190,7 @@ class Capture(QObject):
             and not duplicate
             and not (last and same_field(last.thumbnail, live.thumbnail))
         ):
-            self._take(live, case)
+            self._take(live.frame, live.thumbnail, case)
 
     def _duplicate_of(self, live: LiveFrame, case: Case) -> int | None:
         """The number of a field of the case that shows the same tissue. For a worker thread."""

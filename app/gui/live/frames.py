@@ -52,7 +52,7 @@ class AutoCapture:
         moved = shift_between(start.thumbnail, seen.thumbnail) if start else None
         if not start or not moved or np.hypot(*moved) > _REST_SHARE * seen.rgb.shape[1]:
             self._resting_on, self._offered, start = seen, False, seen
-        rested = seen.frame.received - start.frame.received >= _REST_S or seen.frame.camera.kind == "folder"
+        rested = seen.frame.received - start.frame.received >= _REST_S
         due = (
             rested
             and not self._offered

@@ -20,8 +20,8 @@ from hardware.feed import Feed, Frame
 from models.card import caption
 from models.classes import Verdict
 from models.errors import InputError
-from pipeline.images import is_slide, open_slide, read_contents
 from pipeline.quality import is_in_range
+from pipeline.reading.pictures import ImageFile, Picture
 
 _POLL_MS = 5
 _METERS_EVERY_S = 0.12
@@ -70,20 +70,22 @@ class Microscope(QObject):
         self._use(Feed(virtual.INFO, partial(virtual.VirtualCamera, stage), {}), stage)
         self.synthetic = synthetic
 
-    def use_file(self, path: Path, um_per_px: float | None) -> None:
-        """Puts a whole slide or a picture on the stage. A scale that the file states comes first."""
+    def use_picture(self, path: Path, file: ImageFile, number: int, um_per_px: float | None) -> None:
+        """Puts one of a file's pictures on the stage. `um_per_px` takes the place of its own scale."""
         self._use(None)
         self._view.canvas.show_message(f"Opening {path.name}…")
+        picture = file.pictures[number]
+        which = f", picture {number + 1} of {len(file.pictures)}" if len(file.pictures) > 1 else ""
 
         def failed(error: InputError) -> None:
             self._view.canvas.show_message(str(error))
 
-        def opened(found: tuple[virtual.Stage, float | None]) -> None:
-            self.use_stage(found[0], found[1] or um_per_px)
+        def opened(stage: virtual.Stage) -> None:
+            self.use_stage(stage, um_per_px or picture.um_per_px)
             self.file = path
-            self._view.camera_name.setText(f"Virtual microscope: {path.name}")
+            self._view.camera_name.setText(f"Virtual microscope: {path.name}{which}")
 
-        self._opening.run(partial(_stage_over, path), opened, failed)
+        self._opening.run(partial(_stage_over, picture, file.patient_id), opened, failed)
 
     def close(self) -> None:
         self._timer.stop()
@@ -105,9 +107,9 @@ class Microscope(QObject):
         if self.stage:
             return Calibration(um_per_px=self._stage_scale)
         bench = self._session.bench
-        return bench.calibrations.get(
-            bench.calibration_key(frame.camera.id, *frame.rgb.shape[1::-1]), Calibration()
-        )
+        key = bench.calibration_key(frame.camera.id, *frame.rgb.shape[1::-1])
+        known = bench.calibrations.get(key, Calibration())
+        return known if known.um_per_px else known.model_copy(update={"um_per_px": frame.um_per_px})
 
     def _use(self, feed: Feed | None, stage: virtual.Stage | None = None) -> None:
         self._opening.cancel()
@@ -143,7 +145,7 @@ class Microscope(QObject):
                 if feed.info.kind == "folder"
                 else "Connecting to the camera…"
             )
-            message = state.fault.value if state.fault else waiting
+            message = state.message or waiting
             if self.live or message != self._view.canvas.message:
                 self._go_dark(message)
         elif not self._frames.pending:
@@ -188,7 +190,13 @@ class Microscope(QObject):
         slack = 0.01 if verdicts and verdicts.summary.verdict is Verdict.NORMAL else 0.3
         in_place = shift and max(abs(shift[0]) / width, abs(shift[1]) / height) <= slack
         holds = verdicts and (in_place or verdicts.summary.verdict is Verdict.UNASSESSABLE)
-        view.show_summary(verdicts.summary if verdicts and holds else None)
+        if live and live.frame.others:  # one picture's verdict is not the file's
+            view.show_summary(None)
+            view.reason.setText(
+                f"This file holds {len(live.frame.others) + 1} pictures. Capture it to judge them all."
+            )
+        else:
+            view.show_summary(verdicts.summary if verdicts and holds else None)
 
     def _made_alike(self, verdicts: Verdicts, live: LiveFrame) -> bool:
         return verdicts.model is self._session.model and verdicts.seen.calibration == live.calibration
@@ -237,9 +245,5 @@ class Microscope(QObject):
         view.limits.setText(caption(model.card.title, model.card.limits) if model else "")
 
 
-def _stage_over(path: Path) -> tuple[virtual.Stage, float | None]:
-    if is_slide(path):
-        slide = open_slide(path)
-        return virtual.Stage(slide, *_VIEW_PX, slide.patient_id), slide.um_per_px
-    found = read_contents(path)
-    return virtual.Stage(found.pages[0](), *_VIEW_PX, found.patient_id), found.um_per_px
+def _stage_over(picture: Picture, patient_id: str) -> virtual.Stage:
+    return virtual.Stage(picture.open() if picture.is_slide else picture.read(), *_VIEW_PX, patient_id)

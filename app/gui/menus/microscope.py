@@ -28,6 +28,12 @@ def _capturing(window: Window) -> None:
     def may_capture() -> bool:
         return window.at_microscope() and bool(microscope.live) and session.can_edit(BENCH)
 
+    def may_auto_capture() -> bool:
+        """A folder has no picture until the first is saved."""
+        if microscope.feed and microscope.feed.info.kind == "folder":
+            return window.at_microscope() and session.can_edit(BENCH)
+        return may_capture() and microscope.wants_verdicts
+
     def set_verdicts() -> None:
         microscope.wants_verdicts = verdicts.isChecked()
         microscope.redraw()
@@ -38,7 +44,7 @@ def _capturing(window: Window) -> None:
         "Auto-capture",
         "A",
         lambda: capture.disarm() if capture.auto else capture.arm(),
-        lambda: may_capture() and microscope.wants_verdicts,
+        may_auto_capture,
         checked=False,
     )
     verdicts = add("Live verdicts", "L", set_verdicts, window.at_microscope, checked=True)

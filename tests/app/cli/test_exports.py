@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from pipeline.images import read_contents, read_image
+from pipeline.reading.files import open_file, read_image
 
 EVERYTHING = ("--model", "practice", "--um-per-px", "0.4", "--json", "--export", "csv,geojson,ome-tiff,png")
 
@@ -29,9 +29,9 @@ def test_each_format_holds_the_same_cells(lcds, folder, tmp_path, drawn):
         assert polygon.is_valid
         assert polygon.centroid.distance(shapely.Point(float(row["x_px"]), float(row["y_px"]))) < 3
         assert feature["properties"]["measurements"]["area"] == float(row["area"])
-    ome = read_contents(out / "=1+1.ome.tif")
+    [ome] = open_file(out / "=1+1.ome.tif").pictures
     assert ome.um_per_px == 0.4
-    assert np.array_equal(ome.pages[0](), drawn[2].rgb)
+    assert np.array_equal(ome.read(), drawn[2].rgb)
     assert (read_image(out / "=1+1.outlined.png")[:600, :800] != drawn[2].rgb).any(axis=2).mean() > 0.02
 
 
@@ -48,11 +48,11 @@ def test_nothing_is_replaced_unasked_and_an_input_never(lcds, folder):
 
 def test_a_slide_names_its_worst_field_and_exports_in_its_own_coordinates(lcds, pyramid, tmp_path):
     [line] = lcds("analyze", pyramid[0], *EVERYTHING, "--out", tmp_path, "--report", tmp_path / "r.pdf").lines
-    assert (line["verdict"], line["most_suspicious"][0]["place"]) == ("cancer", "x 2560, y 960")
+    assert (line["verdict"], line["most_suspicious"][0]["place"]) == ("cancer", "x 2480, y 880")
     cancer = [float(row["x_px"]) for row in rows_of(tmp_path / "slide é.csv") if row["type"] == "squamous"]
     assert 2790 < np.quantile(cancer, 0.05) < max(cancer) < 3610
-    assert (tmp_path / "slide é_x2560-y960.outlined.png").exists()
-    assert "x 2560, y 960: cancer" in lcds("analyze", pyramid[0], "--model", "practice").out
+    assert (tmp_path / "slide é_x2480-y880.outlined.png").exists()
+    assert "x 2480, y 880: cancer" in lcds("analyze", pyramid[0], "--model", "practice").out
 
 
 @pytest.mark.parametrize("options", [("--export", "csv"), ("--export", "xls", "--out", "o")])

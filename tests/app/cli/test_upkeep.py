@@ -1,6 +1,6 @@
 import numpy as np
 
-from pipeline.images import read_image
+from pipeline.reading.files import read_image
 
 
 def test_backup_restore_and_check_work_on_a_new_workspace(lcds, tmp_path, monkeypatch):

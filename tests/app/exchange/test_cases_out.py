@@ -16,7 +16,7 @@ from app.exchange.research import export_research
 from app.reports.pdf import render_pdf
 from models.classes import CellClass
 from pipeline.datasets import read_data_set
-from pipeline.images import read_contents
+from pipeline.reading.files import open_file
 from tests.app.laboratory import MALIGNANT, PASSWORD, as_json, origin
 from tests.needs import need
 
@@ -37,9 +37,9 @@ def test_a_signed_case_is_valid_dicom(qapp, lab, drawn, tmp_path, accession, nam
     for file in (image, report):
         complaints = subprocess.run(["dciodvfy", file], capture_output=True).stderr.decode(errors="replace")
         assert [line for line in complaints.splitlines() if line.startswith("Error")] == []
-    found, document = read_contents(image), pydicom.dcmread(report)
-    assert (found.um_per_px, found.patient_id) == (0.4, "P-1")
-    assert np.array_equal(found.pages[0](), drawn[2].rgb)
+    found, document = open_file(image), pydicom.dcmread(report)
+    assert (found.pictures[0].um_per_px, found.patient_id) == (0.4, "P-1")
+    assert np.array_equal(found.pictures[0].read(), drawn[2].rgb)
     assert document.EncapsulatedDocument[: document.EncapsulatedDocumentLength] == signed_pdf(lab.database, 1)
     assert document.StudyInstanceUID == pydicom.dcmread(image).StudyInstanceUID
     with pytest.raises(Refused, match="names the patient identifier P-1"):

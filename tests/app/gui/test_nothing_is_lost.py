@@ -4,7 +4,8 @@ import sqlalchemy as sql
 
 from app.cases.integrity import check
 from models.classes import CellClass
-from pipeline.images import encode_image, read_image
+from pipeline.images import encode_image
+from pipeline.reading.files import read_image
 
 
 @pytest.fixture
@@ -75,7 +76,7 @@ def start_adding(person, files):
 
 
 def test_a_bad_file_is_named_and_the_rest_are_added(person, files):
-    (files / "03.png").write_text("not an image")
+    (files / "03.png").write_bytes((files / "03.png").read_bytes()[:5000])
     start_adding(person, files)
     person.settle()
     assert "03.png was not added" in person.problem

@@ -7,7 +7,8 @@ from app.cases import cases, corrections
 from app.cases.values import Patient
 from models.classes import CellClass
 from pipeline.images import encode_image
-from tests.pipeline.test_formats import dicom
+from pipeline.reading.files import open_file
+from tests.pipeline.reading.saving import dicom
 
 Key = Qt.Key
 
@@ -195,7 +196,7 @@ def test_a_picture_that_names_another_patient_is_not_captured(person, capturing,
     person.qtbot.wait(500)
     file.write_bytes(dicom(drawn[CellClass.SQUAMOUS].rgb, PatientID="P-other"))
     if camera == "file":
-        microscope.use_file(file, 0.4)
+        microscope.use_picture(file, open_file(file), 0, 0.4)
     person.until(lambda: microscope.live)
     for key in (Key.Key_Space, Key.Key_Space, Key.Key_A):
         person.press(key)
@@ -207,7 +208,7 @@ def test_a_picture_that_names_another_patient_is_not_captured(person, capturing,
 
 def test_a_slide_file_is_in_doubt_in_the_next_case(person, capturing, tmp_path, drawn):
     (file := tmp_path / "slide.png").write_bytes(encode_image(drawn[CellClass.NORMAL].rgb, ".png"))
-    person.bench.microscope.use_file(file, 0.4)
+    person.bench.microscope.use_picture(file, open_file(file), 0, 0.4)
     person.until(lambda: person.bench.microscope.file)
     person.capture_at(0, 0)
     person.scan("S-02")

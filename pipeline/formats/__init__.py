@@ -1,1 +1,0 @@
-"""One reader for each family of image files. `pipeline.images` chooses between them."""

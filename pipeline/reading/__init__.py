@@ -1,0 +1,1 @@
+"""Files to pictures. `files` chooses the reader for each family of formats."""
