@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all. Files are private to the user, unless they hold no patient's data."""
 
 import os
 from collections.abc import Iterator
@@ -10,15 +10,20 @@ from uuid import uuid4
 from models.errors import InputError
 
 
+def partial_beside(path: Path) -> Path:
+    """A new hidden name, under which a file is written before it takes its own."""
+    return path.with_name(f".{uuid4().hex}.part")
+
+
 @contextmanager
-def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is complete and on the disk."""
-    partial = path.with_name(f".{uuid4().hex}.part")
+def replacing(path: Path, *, private: bool = True, partial: Path | None = None) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete and on the disk. It can be read too."""
+    partial = partial or partial_beside(path)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
         partial.touch(0o600 if private else 0o666)
         try:
-            with partial.open("wb") as file:
+            with partial.open("w+b") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
@@ -29,6 +34,6 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from error
 
 
-def write_file(path: Path, content: bytes, *, private: bool = False) -> None:
+def write_file(path: Path, content: bytes, *, private: bool = True) -> None:
     with replacing(path, private=private) as file:
         file.write(content)

@@ -44,12 +44,16 @@ _SPELLINGS = {
     CellClass.LARGE_CELL: "large lcc lclc largecell",
     CellClass.CANCER: "cancer malignant tumour tumor positive",
 }
+_KINDS_OF_BENIGN_CELL = {"squamous", "small", "large"}  # "squamous cells" line the mouth
 
 
 @lru_cache(maxsize=1024)
 def class_named(label: str) -> CellClass | None:
     """The class that a label such as "Small-cell carcinoma" or "lung_aca" names, if any."""
-    words = set(re.findall(r"[^\W_]+", label.casefold())) - {"lung", "cell", "cells", "carcinoma"}
+    every = set(re.findall(r"[^\W_]+", label.casefold()))
+    words = every - {"lung", "cell", "cells", "carcinoma"}
+    if "cells" in every and "carcinoma" not in every and words <= _KINDS_OF_BENIGN_CELL:
+        return None
     if label.casefold() == "lung_scc":  # LC25000's name for squamous
         return CellClass.SQUAMOUS
     if len(words) > 1:

@@ -22,7 +22,7 @@ UNLABELLED = -1
 
 @dataclass(frozen=True)
 class Examples:
-    """The nuclei of one image that are in full view."""
+    """The nuclei of one image that are in full view. For a model of single cells, a whole field has none."""
 
     item: Item
     digest: str
@@ -57,7 +57,8 @@ def measure_all(
 
 def examples_of(item: Item, recipe: Recipe, network: bytes | None) -> Examples:
     rgb, is_cell = item.read(), recipe.subject is Subject.CELLS
-    found = describe(working_image(rgb, recipe, item.um_per_px), recipe, network)
+    working = working_image(rgb, recipe, item.um_per_px)
+    found = describe(working, recipe, network)
     classes = np.full(len(found.features), UNLABELLED if item.kind is None else item.kind)
     exact = np.full(len(classes), is_cell)
     if item.kind and not is_cell:
@@ -69,7 +70,8 @@ def examples_of(item: Item, recipe: Recipe, network: bytes | None) -> Examples:
         classes[cells[cells >= 0]], exact[cells[cells >= 0]] = marks[cells >= 0, 2], True
     if not is_cell:  # a fragment of a cancer nucleus is no example of one
         classes[(classes > CellClass.NORMAL) & (found.measurements["area"] < FRAGMENT_UM2)] = UNLABELLED
-    whole, measured = ~found.measurements.cut_off | is_cell, found.measurements
+    measured = found.measurements
+    whole = np.full(len(classes), is_cut_out_cell(working)) if is_cell else ~measured.cut_off
     centres_um = measured.centres_px * WORKING_UM_PER_PX[recipe.subject]
     parts = found.features, measured.values, classes, exact, centres_um
     return Examples(item, digest(rgb), *(part[whole] for part in parts))  # type: ignore[arg-type]

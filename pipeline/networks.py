@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from models.arrays import Floats
+from models.card import Subject
 from models.errors import ModelFileError
 from pipeline.images import Rgb
 
@@ -47,6 +48,25 @@ def session(network: bytes) -> Any:
         return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no base class
         raise ModelFileError("The model's network is damaged, or is not an ONNX file.") from error
+
+
+def require_fit(network: bytes, subject: Subject) -> None:
+    """Refuses a network that does not give the outputs that this subject needs, at their strides."""
+    is_cell = subject is Subject.CELLS
+    wanted = (
+        {"features": ()}
+        if is_cell
+        else {name: (CELL_SIDE // step,) * 2 for name, step in _MAP_STRIDES.items()}
+    )
+    runner = session(network)
+    try:
+        outputs = runner.run(list(wanted), {"rgb": np.zeros((1, CELL_SIDE, CELL_SIDE, 3), np.uint8)})
+    except Exception:  # ONNX Runtime's errors share no base class
+        outputs = []
+    if [output.shape[2:] for output in outputs] != list(wanted.values()):
+        raise ModelFileError(
+            f"This is not a network for {subject}: it must turn rgb into {', '.join(wanted)}."
+        )
 
 
 def tissue_maps(network: bytes, rgb: Rgb, tile: int = _TILE) -> TissueMaps:

@@ -13,12 +13,12 @@ _SUMMARIES = {"mean", "average", "avg", "total", "median", "rank", "mean rank", 
 
 def read_scores(path: Path) -> tuple[list[str], Floats]:
     """The methods, as spelt, and their scores. Columns of text are passed over."""
-    (_, header), *lines = read_cells(path)
+    ((_, header), *lines), notation = read_cells(path)
     lines = [
         (place, cells) for place, cells in lines if cells != header and cells[0].casefold() not in _SUMMARIES
     ]
     rows = [
-        Row(place, {str(at): cell.removesuffix("%").strip() for at, cell in enumerate(cells)})
+        Row(place, {str(at): cell.removesuffix("%").strip() for at, cell in enumerate(cells)}, notation)
         for place, cells in lines
     ]
     if wide := next(
@@ -35,7 +35,7 @@ def read_scores(path: Path) -> tuple[list[str], Floats]:
 
 
 def _score(row: Row, column: str, method: str) -> float:
-    score = Row(row.place, {method: row[column]}).number(method, signed=True)
+    score = Row(row.place, {method: row[column]}, row.notation).number(method, signed=True)
     if score is None:
         raise row.error(f"the score of {method} is missing.")
     return score

@@ -6,12 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from models.errors import InputError
 
 MAX_TABLE_BYTES = 200_000_000
 NUMBER = re.compile(r"[-−+]?(\d+[.,]?\d*|[.,]\d+)([eE](-\d{1,3}|\+?\d{1,2}))?")
+_THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}")
 NAME_TITLES = {"", "data_set", "dataset", "data", "name", "id", "case", "problem", "task"}
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 30
@@ -22,9 +24,32 @@ class TableError(InputError):
 
 
 @dataclass(frozen=True)
+class Notation:
+    """How a table writes its numbers."""
+
+    separator: str
+    lines: list[list[str]]
+
+    def is_ambiguous(self, number: str) -> bool:
+        """Whether its mark may part thousands: a comma, as in 1,201, or a point between semicolons."""
+        grouped = _THOUSANDS.fullmatch(number)
+        if not grouped or (grouped["mark"] == "." and self.separator != ";"):
+            return False
+        return grouped["mark"] not in self._decimal_marks
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        """Those that some number shows to be decimal, as 0,25 does."""
+        cells = (cell.removesuffix("%").strip() for line in self.lines for cell in line)
+        plain = (cell for cell in cells if NUMBER.fullmatch(cell) and not _THOUSANDS.fullmatch(cell))
+        return {mark for cell in plain for mark in ".," if mark in cell}
+
+
+@dataclass(frozen=True)
 class Row:
     place: str  # file and line, for messages
     cells: dict[str, str]
+    notation: Notation
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -36,6 +61,11 @@ class Row:
             return None
         if not NUMBER.fullmatch(text) or (text[0] in "-−" and not signed):
             raise self.error(f"{column} is “{text}”, but should be a plain number, such as 0.25.")
+        if self.notation.is_ambiguous(text):
+            raise self.error(
+                f"{column} is “{text}”, which may be a decimal or have a thousands mark. "
+                "Save the table without thousands marks, or with another number of decimals."
+            )
         return float(text.replace(",", ".").replace("−", "-"))
 
     def error(self, message: str) -> TableError:
@@ -56,8 +86,10 @@ def read_table(path: Path, required: tuple[str, ...]) -> list[Row]:
     if twice := [column for column, count in Counter(header).items() if column and count > 1]:
         raise TableError(f"{path.name} has more than one column named {twice[0]}.")
     rows = []
-    for place, values in _records(path.name, lines, start, separator):
-        row = Row(place, dict(zip(header, values, strict=False)))
+    records = list(_records(path.name, lines, start, separator))
+    notation = Notation(separator, [values for _, values in records])
+    for place, values in records:
+        row = Row(place, dict(zip(header, values, strict=False)), notation)
         if any(values[len(header) :]):
             raise row.error(f"it has more cells than the header. Put quotes around any “{separator}”.")
         if not all(_column(value) == title for value, title in zip(values, header, strict=False)):
@@ -65,7 +97,7 @@ def read_table(path: Path, required: tuple[str, ...]) -> list[Row]:
     return rows
 
 
-def read_cells(path: Path) -> list[tuple[str, list[str]]]:
+def read_cells(path: Path) -> tuple[list[tuple[str, list[str]]], Notation]:
     """Each line's place and cells, for a table whose titles are not known. The header comes first.
 
     It is the last line above the first one that holds two numbers.
@@ -79,12 +111,13 @@ def read_cells(path: Path) -> list[tuple[str, list[str]]]:
     commas_last = reversed(_SEPARATORS)  # as they may be decimal ones
     separator = next((s for s in commas_last if any(numbers(_split(line, s)) >= 2 for line in head)), ",")
     records = list(_records(path.name, lines, 0, separator))
+    notation = Notation(separator, [cells for _, cells in records])
     first = next((at for at, (_, cells) in enumerate(records) if numbers(cells) >= 2), 0)
     widths = [sum(map(bool, cells)) for _, cells in records[: first + 1]]
     if first and widths[first - 1] >= 2:
-        return records[first - 1 :]
+        return records[first - 1 :], notation
     if records and numbers(records[first][1]) < widths[first] and names_rows(records[first][1][0]):
-        return records[first:]  # the methods are named by numbers
+        return records[first:], notation  # the methods are named by numbers
     raise TableError(f"{path.name} needs a header row, above rows of numbers.")
 
 

@@ -22,6 +22,7 @@ from pipeline.analysis import HE
 from pipeline.datasets import Item, digest
 from pipeline.examples import UNLABELLED, Examples, measure_all
 from pipeline.measurements import WHOLE_IMAGE
+from pipeline.networks import require_fit
 from pipeline.recipes import inherited_recipe, network_for, recipe_for
 from pipeline.rows import Rows, classes_of, row_digest
 from pipeline.thresholds import clearing_limit, cluster_size
@@ -62,6 +63,8 @@ def train_on_images(items: Sequence[Item], plan: Plan, progress: Progress = quie
     classes_of([item.label for item in items if item.label])
     recipe = inherited_recipe(plan.base, items) if plan.base else recipe_for(items, plan.subject, plan.method)
     network = plan.base.network if plan.base else plan.network or network_for(recipe)
+    if plan.network:
+        require_fit(plan.network, recipe.subject)
     images = measure_all(items, recipe, network, progress)
     every = [*items, *tests]
     assigned, remarks = splits.assign(
@@ -76,6 +79,9 @@ def train_on_images(items: Sequence[Item], plan: Plan, progress: Progress = quie
     kept = [(image, split != "train") for image, split in zip(images, assigned, strict=False) if split]
     if not kept:
         raise TrainingError(" ".join(["Nothing is left to learn from.", *remarks]))
+    if empty := sum(not len(image.classes) for image, _ in kept):
+        what = "no single cut-out cell" if recipe.subject is Subject.CELLS else "no whole nucleus"
+        remarks.append(f"Left out of training, as they show {what}: {empty:,}.")
     cells = Cells.joined([_cells_of(image, held_out) for image, held_out in kept])
     model = _fit(cells[cells.classes != UNLABELLED], recipe, plan, progress)
     if recipe.subject is Subject.FIELDS:
@@ -88,8 +94,8 @@ def train_on_images(items: Sequence[Item], plan: Plan, progress: Progress = quie
 
 
 def train_on_rows(rows: Rows, plan: Plan, progress: Progress = quietly) -> Trained:
-    if plan.base:
-        raise TrainingError("A model can be built on another only from images.")
+    if plan.base or plan.network:
+        raise TrainingError("A model can be built on another, or on a network, only from images.")
     classes = classes_of(rows.labels)
     digests = list(map(row_digest, rows.x))
     # Coarse measurements repeat by chance, so equal rows of different classes are no error.

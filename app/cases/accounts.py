@@ -10,11 +10,12 @@ import sqlalchemy as sql
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
+from app.cases.barcodes import check_example
 from app.cases.database import Database
 from app.cases.errors import Refused
 from app.cases.schema import accounts, laboratory
 from app.cases.trail import Change, changing
-from app.cases.values import Laboratory, key_of, one_line
+from app.cases.values import Laboratory, differences, key_of, one_line
 
 MIN_PASSWORD = 8
 _hasher = PasswordHasher()
@@ -101,8 +102,9 @@ def set_roles(actor: Actor, account: Account, roles: Role) -> None:
     if account.id == actor.account.id and Role.ADMINISTRATOR not in roles:
         raise Refused("You cannot take away your own administrator role.")
     with actor.changing(Role.ADMINISTRATOR) as change:
+        before = Role(change.get(accounts, account.id).roles)
         change.update(accounts, account.id, roles=int(roles))
-        change.record(f"Set the roles of {account.login}: {roles.title}")
+        change.record(f"Changed the roles of {account.login} from {before.title} to {roles.title}")
 
 
 def set_password(actor: Actor, account: Account, password: str) -> None:
@@ -114,13 +116,20 @@ def set_password(actor: Actor, account: Account, password: str) -> None:
 
 def read_laboratory(database: Database) -> Laboratory:
     with database.reading() as connection:
-        return Laboratory.model_validate_json(connection.scalar(sql.select(laboratory.c.profile)) or "{}")
+        return laboratory_of(connection)
+
+
+def laboratory_of(connection: sql.Connection) -> Laboratory:
+    return Laboratory.model_validate_json(connection.scalar(sql.select(laboratory.c.profile)) or "{}")
 
 
 def save_laboratory(actor: Actor, lab: Laboratory) -> None:
+    for example in lab.barcode_examples:
+        check_example(example)
     with actor.changing(Role.ADMINISTRATOR) as change:
+        changed = differences(laboratory_of(change.connection), lab)
         change.update(laboratory, 1, profile=lab.model_dump_json())
-        change.record("Changed the laboratory's details")
+        change.record(f"Changed the laboratory's details: {'; '.join(changed) or 'nothing'}")
 
 
 def _add(change: Change, login: str, name: str, roles: Role, password_hash: str) -> Account:

@@ -4,12 +4,14 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from app.cases.accounts import BENCH, Actor, Role
+from app.cases.accounts import BENCH, Actor, Role, laboratory_of
+from app.cases.barcodes import accession_in, clean
 from app.cases.errors import Conflict, Refused, SharedPatient
-from app.cases.reading import Case, decisions_of, fields_of, find_barcode, patient_with
-from app.cases.schema import cases, patients, slides
+from app.cases.named_patients import require_patients_own
+from app.cases.reading import Case, decisions_of, fields_of, find_barcode, find_case_id, patient_with
+from app.cases.schema import cases, fields, patients, slides
 from app.cases.trail import Change
-from app.cases.values import Draft, Patient, Specimen, Status, key_of, one_line, searchable
+from app.cases.values import Draft, Patient, Specimen, Status, differences, key_of, searchable
 from models.classes import Verdict
 from pipeline.summary import Summary
 
@@ -18,8 +20,11 @@ PRIORITIES = {Verdict.NORMAL: 1, Verdict.UNASSESSABLE: 2, Verdict.REVIEW: 3, Ver
 
 
 def open_barcode(actor: Actor, barcode: str) -> tuple[int, int]:
-    """The ids of the case and slide with this barcode or accession number. An unknown one starts a case."""
-    if not key_of(barcode):
+    """The ids of the case and slide with this barcode or accession number. An unknown one starts a case.
+
+    A new barcode with a case's accession number inside it becomes another slide of that case.
+    """
+    if not clean(barcode):
         raise Refused("A case needs a barcode or an accession number.")
     with actor.database.reading() as connection:
         if found := find_barcode(connection, barcode):
@@ -29,10 +34,14 @@ def open_barcode(actor: Actor, barcode: str) -> tuple[int, int]:
 
 
 def find_or_start(change: Change, barcode: str) -> tuple[int, int]:
-    return find_barcode(change.connection, barcode) or _start(change, one_line(barcode))
+    connection = change.connection
+    if not (case_id := find_case_id(connection, barcode)):
+        examples = laboratory_of(connection).barcode_examples
+        case_id = _start(change, accession_in(barcode, examples) or clean(barcode))
+    return find_barcode(connection, barcode) or (case_id, insert_slide(change, case_id, barcode))
 
 
-def _start(change: Change, accession: str) -> tuple[int, int]:
+def _start(change: Change, accession: str) -> int:
     case_id = change.insert(
         cases,
         key=key_of(accession),
@@ -47,22 +56,31 @@ def _start(change: Change, accession: str) -> tuple[int, int]:
         field_count=0,
         search=searchable(accession),
     )
-    slide_id = change.insert(slides, case_id=case_id, key=key_of(accession), barcode=accession)
+    change.insert(slides, case_id=case_id, key=key_of(accession), barcode=accession)
     change.record("Started the case", case_id)
-    return case_id, slide_id
+    return case_id
 
 
 def add_slide(actor: Actor, case_id: int, barcode: str) -> int:
     with actor.changing(BENCH) as change:
+        if _belongs_elsewhere(change, case_id, barcode):
+            raise Refused("That barcode already belongs to a case, or has another case's number in it.")
         return insert_slide(change, case_id, barcode)
+
+
+def _belongs_elsewhere(change: Change, case_id: int, barcode: str) -> bool:
+    accession = accession_in(barcode, laboratory_of(change.connection).barcode_examples)
+    found = find_barcode(change.connection, accession) if accession else None
+    return bool(found and found[0] != case_id)
 
 
 def insert_slide(change: Change, case_id: int, barcode: str) -> int:
     require_open(change, case_id)
-    if not key_of(barcode) or find_barcode(change.connection, barcode):
+    if not clean(barcode) or find_barcode(change.connection, barcode):
         raise Refused("That barcode is empty, or already belongs to a case.")
-    slide_id = change.insert(slides, case_id=case_id, key=key_of(barcode), barcode=one_line(barcode))
-    touch(change, case_id, f"Added the slide {one_line(barcode)}")
+    barcode = clean(barcode)
+    slide_id = change.insert(slides, case_id=case_id, key=key_of(barcode), barcode=barcode)
+    touch(change, case_id, f"Added the slide {barcode}")
     return slide_id
 
 
@@ -80,9 +98,12 @@ def save_details(
         now = patient_with(change.connection, row.patient_id), Specimen.model_validate_json(row.specimen)
         if now != (seen.patient, seen.specimen):
             raise Conflict("Someone else has changed these details. Look at theirs, then enter yours again.")
-        action = (
-            f"Saved the details, with the patient as {patient.name or 'unknown'} {patient.identifier}".strip()
-        )
+        if key_of(patient.identifier) != key_of(seen.patient.identifier):
+            require_patients_own(
+                change.connection, fields.c.case_id == seen.id, patient, "that patient's case"
+            )
+        changed = differences(seen.patient, patient, "patient's ") + differences(seen.specimen, specimen)
+        action = f"Saved the details: {'; '.join(changed) or 'no change'}"
         touch(
             change,
             seen.id,
@@ -110,7 +131,8 @@ def _patient_id(change: Change, case: sql.Row[Any], patient: Patient, everywhere
             )
         change.update(patients, row.id, person=person)
         for (other_id,) in change.connection.execute(others.with_only_columns(cases.c.id)).all():
-            touch(change, other_id, f"Corrected the patient's details, from case {case.accession}")
+            changed = "; ".join(differences(known, patient))
+            touch(change, other_id, f"Corrected the patient's details, in case {case.accession}: {changed}")
     return int(row.id)
 
 
@@ -126,7 +148,12 @@ def save_draft(actor: Actor, case_id: int, seen: Draft, draft: Draft) -> None:
         if stored not in (seen, draft):
             raise Conflict("Someone else has changed this report's draft. Yours was not saved.")
         if stored != draft:
-            touch(change, case_id, "Edited the draft report", draft=draft.model_dump_json())
+            touch(change, case_id, _draft_action(stored, draft), draft=draft.model_dump_json())
+
+
+def _draft_action(before: Draft, after: Draft) -> str:
+    old, new = (f"“{draft.diagnosis.wording}”" if draft.diagnosis else "nothing" for draft in (before, after))
+    return "Edited the draft report" if old == new else f"Changed the draft's diagnosis from {old} to {new}"
 
 
 def require_open(change: Change, case_id: int) -> sql.Row[Any]:

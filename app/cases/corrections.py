@@ -8,7 +8,8 @@ from app.cases.accounts import BENCH, Actor
 from app.cases.cases import find_or_start, insert_slide, require_open, touch
 from app.cases.errors import Conflict, Refused
 from app.cases.fields import new_numbers
-from app.cases.reading import Case, find_barcode, read_case
+from app.cases.named_patients import require_patients_own
+from app.cases.reading import Case, find_barcode, patient_with, read_case
 from app.cases.schema import cases, fields, slides
 from app.cases.trail import Change
 from app.cases.values import Status, one_line
@@ -70,11 +71,14 @@ def _move(change: Change, source: int, ids: Sequence[int], target: int, slide_id
     rows = [change.get(fields, field_id) for field_id in ids]
     if any(row.case_id != source for row in rows):
         raise Conflict("Someone else has just moved a field of this case. Look at it again.")
+    destination = change.get(cases, target)
+    patient = patient_with(change.connection, destination.patient_id)
+    require_patients_own(change.connection, fields.c.id.in_(ids), patient, f"case {destination.accession}")
     numbers = new_numbers(change, target, len(rows))
     for row, number in zip(rows, numbers, strict=True):
         change.update(fields, row.id, case_id=target, slide_id=slide_id, number=number)
     before = f"{numbered_fields([row.number for row in rows])} of {change.get(cases, source).accession}"
-    after = f"{numbered_fields(numbers)} of {change.get(cases, target).accession}"
+    after = f"{numbered_fields(numbers)} of {destination.accession}"
     for case_id in (source, target):
         touch(change, case_id, f"Moved {before} to {after}: {one_line(reason)}")
 

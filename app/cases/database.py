@@ -1,6 +1,6 @@
 """Opens SQLite or PostgreSQL from one URL, brings it up to date, and hands out transactions."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -8,34 +8,41 @@ from typing import Any
 import sqlalchemy as sql
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from app.cases.database_errors import NOT_UTF8, explain
 from app.cases.errors import Refused, Unavailable
 from app.cases.schema import REVISION
 
 _WRITE_LOCK = 0x4C434453  # any number, the same for every workstation
 _WAIT_S = 20
+_LONGEST_PAUSE_S = 10  # then the server ends a write, so that a suspended bench does not block the others
 _POSTGRES = {
     "connect_timeout": 5,
     "keepalives_idle": 5,
     "keepalives_interval": 2,
     "keepalives_count": 3,
     "tcp_user_timeout": 15_000,
-    "options": f"-c lock_timeout={_WAIT_S}s",
+    "client_encoding": "UTF8",
+    "options": f"-c lock_timeout={_WAIT_S}s -c tcp_keepalives_idle=5 -c tcp_keepalives_interval=2"
+    " -c tcp_keepalives_count=3",
 }
 
 
 class Database:
     """Any thread may use it. Writers take turns, across workstations too."""
 
-    def __init__(self, address: str | Path) -> None:
+    def __init__(self, address: str | Path, *, in_one_file: bool = False) -> None:
+        """A new SQLite database keeps a log of its latest writes in a second file, unless `in_one_file`."""
         self._engine = _sqlite(address) if isinstance(address, Path) else _postgres(address)
         self.is_shared = not isinstance(address, Path)
+        self.before_closing: Callable[[], None] = lambda: None
         try:
-            self._upgrade()
+            self._upgrade(in_one_file)
         except Exception:
             self.close()
             raise
 
     def close(self) -> None:
+        self.before_closing()
         self._engine.dispose()
 
     def reading(self) -> AbstractContextManager[sql.Connection]:
@@ -45,7 +52,8 @@ class Database:
 
     def writing(self) -> AbstractContextManager[sql.Connection]:
         """All that is written is on disk when the block ends, or none of it is."""
-        lock = f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+        pause = f"set_config('idle_in_transaction_session_timeout', '{_LONGEST_PAUSE_S}s', true)"
+        lock = f"SELECT {pause}, pg_advisory_xact_lock({_WRITE_LOCK})"
         return self._transaction(lock if self.is_shared else "BEGIN IMMEDIATE")
 
     @contextmanager
@@ -56,21 +64,9 @@ class Database:
                 yield connection
         except DBAPIError as error:
             # The driver's own message can quote patient data, so it is neither shown nor chained.
-            raise Unavailable(self._explain(error.orig)) from None
+            raise Unavailable(explain(error.orig, is_shared=self.is_shared)) from None
 
-    def _explain(self, error: BaseException | None) -> str:
-        code = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
-        if code in ("SQLITE_FULL", "53100") or code.startswith("SQLITE_IOERR"):
-            return "The disk that holds the records is full or failing. Free some space on it."
-        if code in ("SQLITE_BUSY", "55P03"):
-            return "Another program is keeping the records locked. Try again in a moment."
-        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            return "The records file is damaged. Restore a backup into a new workspace."
-        if self.is_shared and code[:2] in ("", "08", "57"):
-            return "The database server cannot be reached. Check the network, the server and its address."
-        return f"The database refused the request ({code})."
-
-    def _upgrade(self) -> None:
+    def _upgrade(self, in_one_file: bool) -> None:
         with self.reading() as connection:
             known = sql.inspect(connection).has_table("alembic_version")
             found = connection.scalar(sql.text("SELECT version_num FROM alembic_version")) if known else "0"
@@ -80,13 +76,20 @@ class Database:
             raise Refused("These records belong to a newer LCDS Workstation. Upgrade this one to open them.")
         from alembic import command, config  # slow to import, and seldom needed
 
-        if not self.is_shared:
+        if self.is_shared and not known:
+            self._require_utf8()
+        if not self.is_shared and not in_one_file:
             with self._transaction("PRAGMA journal_mode=WAL"):
                 pass  # readers then never hold up a capture
         with self.writing() as connection:
             settings = config.Config(attributes={"connection": connection})
             settings.set_main_option("script_location", "app.cases:migrations")
             command.upgrade(settings, "head")
+
+    def _require_utf8(self) -> None:
+        with self.reading() as connection:
+            if connection.exec_driver_sql("SHOW server_encoding").scalar() != "UTF8":
+                raise Refused(NOT_UTF8)
 
 
 def _sqlite(path: Path) -> sql.Engine:

@@ -13,7 +13,7 @@ from app.cases.trail import entry_hash, row_digest
 
 
 def check(database: Database) -> list[str]:
-    """The problems found. They name rows by number, never patients."""
+    """The problems found. They name rows and cases by number, never patients."""
     with database.reading() as connection:
         problems = []
         if not database.is_shared:
@@ -68,5 +68,20 @@ def _check_rows(connection: sql.Connection, table: sql.Table, expected: dict[str
         if name not in expected:
             problems.append(f"Record {name} is not in the trail.")
         elif expected.pop(name) != row_digest(row):
-            problems.append(f"Record {name} was edited outside the program, or is damaged.")
+            place = _place_of(connection, table, row)
+            problems.append(f"Record {name} was edited outside the program, or is damaged.{place}")
     return problems
+
+
+def _place_of(connection: sql.Connection, table: sql.Table, row: Mapping[Any, Any]) -> str:
+    """Such as " It is in field 2 of case S27-00142.". Empty for a row that belongs to no case."""
+    fields, cases = schema.fields, schema.cases
+    field_id = row["id"] if table is fields else row.get("field_id")
+    which = fields.c.image_id == row["id"] if table is schema.images else fields.c.id == field_id
+    if field := connection.execute(
+        sql.select(fields.c.number, cases.c.accession).join(cases).where(which)
+    ).first():
+        return f" It is in field {field.number} of case {field.accession}."
+    case_id = row["id"] if table is cases else row.get("case_id")
+    accession = connection.scalar(sql.select(cases.c.accession).where(cases.c.id == case_id))
+    return f" It is in case {accession}." if accession else ""

@@ -43,9 +43,9 @@ def signed_pdf(database: Database, report_id: int) -> bytes:
         return bytes(row.pdf)
 
 
-def print_report(actor: Actor, case_id: int, issued: Issued, send: Callable[[bytes], str]) -> str:
+def print_report(actor: Actor, case_id: int, issued: Issued, send: Callable[[], str]) -> str:
     """`send` raises if the printer's queue refuses the job, and otherwise names it."""
-    job = send(signed_pdf(actor.database, issued.id))
+    job = send()
     with actor.changing(ANYONE) as change:
         change.record(f"Sent report {issued.report.number} to print: {job}", case_id)
     return job

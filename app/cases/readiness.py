@@ -1,6 +1,7 @@
 """What stands between a draft and its signature."""
 
 from collections.abc import Callable
+from functools import partial
 
 from app.cases.accounts import Account, Role
 from app.cases.reading import Case, Field
@@ -44,10 +45,20 @@ def disagreement(case: Case) -> str:
         return "".join(cancer) if diagnosis.finding is Finding.OTHER else ""
     if not cancer:
         return "No field or cell was decided as cancer."
-    decided = {decision.kind for field in case.fields if (decision := field.decisions.on_field)}
-    types = [kind.title for kind in CANCER_TYPES if kind in decided]
-    named = {kind.title for kind in CANCER_TYPES} & {diagnosis.wording.casefold()}
-    return f"The fields were decided as {' and '.join(types)}." if types and named - set(types) else ""
+    sentences = []
+    for kind in CANCER_TYPES:
+        if not diagnosis.agrees_with(kind):
+            sentence = f"{kind.title.capitalize()} was decided in {{}}."
+            sentences += _about(case, partial(_is_decided_as, kind), sentence)
+    return " ".join(sentences)
+
+
+def _is_decided_as(kind: CellClass, field: Field) -> bool:
+    """The types given to single cells count where the field itself was given none."""
+    decision = field.decisions.on_field
+    if decision and decision.kind in CANCER_TYPES:
+        return decision.kind is kind
+    return kind in field.decisions.on_cells.values()
 
 
 def _is_benign(field: Field) -> bool:

@@ -1,16 +1,21 @@
 """A case and its fields, as read from the records."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 import sqlalchemy as sql
 
 from app.cases import schema
+from app.cases.accounts import laboratory_of
+from app.cases.barcodes import accession_in, clean
 from app.cases.database import Database
 from app.cases.decisions import Decision, Decisions
+from app.cases.errors import Refused
 from app.cases.schema import cases, fields, patients, results, slides
-from app.cases.values import Draft, Patient, Specimen, Status, key_of, one_line
+from app.cases.values import Draft, Patient, Specimen, Status, key_of
 from models.classes import Verdict
 from pipeline.summary import Summary
 
@@ -53,11 +58,7 @@ class Case:
 
     def objection_to(self, patient_id: str) -> str:
         """Why a file that names this patient, or none, may not join the case."""
-        own = self.patient.identifier
-        if not patient_id or key_of(patient_id) == key_of(own):
-            return ""
-        whose = f"this case's is {own}" if own else "this case has none yet"
-        return f"The file names the patient identifier {one_line(patient_id)}, and {whose}."
+        return self.patient.objection_to(patient_id)
 
     def slide_title(self, slide_id: int | None) -> str:
         """Empty unless there are several slides to tell apart."""
@@ -74,16 +75,55 @@ def find_patient(database: Database, identifier: str) -> Patient | None:
 
 
 def find_barcode(connection: sql.Connection, barcode: str) -> tuple[int, int] | None:
-    found = connection.execute(
-        sql.select(slides.c.case_id, slides.c.id).where(slides.c.key == key_of(barcode))
-    ).first()
-    return (found.case_id, found.id) if found else None
+    """The ids of its case and slide. Earlier versions stored barcodes that were not cleaned."""
+    for key in dict.fromkeys([key_of(clean(barcode)), key_of(barcode)]):
+        query = sql.select(slides.c.case_id, slides.c.id).where(slides.c.key == key)
+        if found := connection.execute(query).first():
+            return found.case_id, found.id
+    return None
+
+
+def find_case_id(connection: sql.Connection, barcode: str) -> int | None:
+    """The case that has this barcode, or whose accession number is inside it."""
+    if found := find_barcode(connection, barcode):
+        return found[0]
+    examples = laboratory_of(connection).barcode_examples
+    if not (accession := accession_in(barcode, examples)):
+        return None
+    if found := find_barcode(connection, accession):
+        return found[0]
+    # A case that was started before the shape was known has a slide's barcode as its number.
+    key = key_of(accession)
+    alike = connection.execute(
+        sql.select(cases.c.id, cases.c.key).where(cases.c.key.contains(key, autoescape=True))
+    )
+    ids = [row.id for row in alike if accession_in(row.key, examples) == key]
+    if len(ids) > 1:
+        raise Refused(f"Several cases have slides of {accession}. Open the right one, and use “Add a slide”.")
+    return ids[0] if ids else None
 
 
 def find_case(database: Database, barcode: str) -> Case | None:
     with database.reading() as connection:
-        found = find_barcode(connection, barcode)
-    return read_case(database, found[0]) if found else None
+        case_id = find_case_id(connection, barcode)
+    return read_case(database, case_id) if case_id else None
+
+
+class Recognition(Enum):
+    STORED = auto()  # a case has this very barcode
+    FITTING = auto()  # it is new, and has one of the laboratory's shapes
+    STRANGE = auto()
+
+
+def recognise(database: Database, texts: Sequence[str]) -> list[Recognition]:
+    with database.reading() as connection:
+        examples = laboratory_of(connection).barcode_examples
+        return [
+            Recognition.STORED if find_barcode(connection, text)
+            else Recognition.FITTING if accession_in(text, examples)
+            else Recognition.STRANGE
+            for text in texts
+        ]  # fmt: skip
 
 
 def read_case(database: Database, case_id: int) -> Case:

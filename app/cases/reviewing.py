@@ -1,5 +1,6 @@
 """Records a pathologist's decisions, and which fields they have seen."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sql
@@ -14,8 +15,8 @@ from app.cases.trail import Change
 from app.cases.values import Status
 
 
-def decide(actor: Actor, seen: Field, decision: Decision) -> None:
-    """Adds a decision, unless a colleague has made one on this field since it was `seen`."""
+def decide(actor: Actor, seen: Field, decision: Decision) -> int:
+    """Adds a decision and returns its id, unless a colleague has decided on the field since it was `seen`."""
     with actor.changing(Role.PATHOLOGIST) as change:
         row = change.get(fields, seen.id)
         require_open(change, row.case_id)
@@ -24,7 +25,7 @@ def decide(actor: Actor, seen: Field, decision: Decision) -> None:
             sql.select(decisions.c.id).where(*since, decisions.c.account_id != actor.account.id).limit(1)
         ):
             raise Conflict("A colleague has just decided on this field. Look at their decision first.")
-        _add_decision(change, row, seen.result_id, decision)
+        return _add_decision(change, row, seen.result_id, decision)
 
 
 def undo(actor: Actor, case_id: int) -> int:
@@ -41,18 +42,26 @@ def undo(actor: Actor, case_id: int) -> int:
             if target := Decision.model_validate_json(row.decision).undoes:
                 undone.add(target)
             elif row.id not in undone:
-                _add_decision(
-                    change,
-                    change.get(fields, row.field_id),
-                    row.result_id,
-                    Decision(scope="undo", undoes=row.id),
-                )
+                _take_back(change, row)
                 return int(row.field_id)
     raise Refused("You have no decision to undo in this case.")
 
 
-def _add_decision(change: Change, row: sql.Row[Any], result_id: int | None, decision: Decision) -> None:
-    change.insert(
+def withdraw(actor: Actor, decision_ids: Sequence[int]) -> None:
+    """Takes back decisions that a scanner's keys made."""
+    with actor.changing(Role.PATHOLOGIST) as change:
+        for decision_id in reversed(decision_ids):
+            _take_back(change, change.get(decisions, decision_id))
+
+
+def _take_back(change: Change, decided: sql.Row[Any]) -> None:
+    field = change.get(fields, decided.field_id)
+    require_open(change, field.case_id)
+    _add_decision(change, field, decided.result_id, Decision(scope="undo", undoes=decided.id))
+
+
+def _add_decision(change: Change, row: sql.Row[Any], result_id: int | None, decision: Decision) -> int:
+    decision_id = change.insert(
         decisions,
         field_id=row.id,
         result_id=result_id,
@@ -66,6 +75,7 @@ def _add_decision(change: Change, row: sql.Row[Any], result_id: int | None, deci
         f"Decided on field {row.number}: {decision.title}",
         status=Status.AWAITING_REVIEW.value,
     )
+    return decision_id
 
 
 def note_shown(actor: Actor, field_id: int) -> None:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from app.cases.errors import Refused
 from app.words import counted
+from models.classes import CellClass
 
 MAX_LINE = 200
 MAX_PROSE = 50_000
@@ -47,6 +48,23 @@ class Value(BaseModel):
     model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
 
 
+def differences(before: Value, after: Value, whose: str = "") -> list[str]:
+    """For the trail: each value that changed, such as “side from “Left” to “Right””."""
+    return [
+        f"{whose}{name.replace('_', ' ')} from {_quoted(old)} to {_quoted(new)}"
+        for (name, old), (_, new) in zip(before, after, strict=True)
+        if old != new
+    ]
+
+
+def _quoted(value: object) -> str:
+    if isinstance(value, bytes):
+        return "a picture"
+    if isinstance(value, tuple):
+        value = ", ".join(value)
+    return f"“{value}”" if value else "nothing"
+
+
 class Status(StrEnum):
     CAPTURING = "capturing"
     AWAITING_REVIEW = "awaiting review"
@@ -69,6 +87,7 @@ class Laboratory(Value):
     logo: bytes | None = None  # PNG
     paper: Literal["A4", "Letter"] = "A4"
     lock_after_minutes: int = 10
+    barcode_examples: tuple[Line, ...] = ()  # see app.cases.barcodes
 
 
 class Patient(Value):
@@ -76,6 +95,13 @@ class Patient(Value):
     name: Line = ""
     birth_date: date | None = None
     sex: Line = ""
+
+    def objection_to(self, patient_id: str, case: str = "this case") -> str:
+        """Why a file that names that patient, or none, may not be in this patient's case."""
+        if not patient_id or key_of(patient_id) == key_of(self.identifier):
+            return ""
+        whose = f"{case}'s is {self.identifier}" if self.identifier else f"{case} has none yet"
+        return f"The file names the patient identifier {one_line(patient_id)}, and {whose}."
 
 
 class SpecimenType(StrEnum):
@@ -114,12 +140,26 @@ class Finding(StrEnum):
     OTHER = "other"
 
 
+CancerType = Literal["adenocarcinoma", "squamous", "small_cell", "large_cell"]
+_FITS_BY_CODE: dict[str, tuple[CancerType, ...]] = {
+    "8140/3": ("adenocarcinoma",),
+    "8070/3": ("squamous",),
+    "8041/3": ("small_cell",),
+    "8012/3": ("large_cell",),
+    "8046/3": ("adenocarcinoma", "squamous", "large_cell"),
+}
+
+
 class Diagnosis(Value):
     wording: Prose
     finding: Finding = Finding.OTHER
     icd_o: Line = ""
     snomed: Line = ""
     needs_comment: bool = False
+    fits: tuple[CancerType, ...] | None = None  # the decisions that it agrees with; by default its code's
+
+    def agrees_with(self, kind: CellClass) -> bool:
+        return kind.key in (_FITS_BY_CODE.get(self.icd_o, ()) if self.fits is None else self.fits)
 
 
 class TumourFraction(Value):

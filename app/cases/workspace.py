@@ -2,15 +2,19 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
+from filelock import FileLock
 from platformdirs import user_data_path
 from pydantic import ValidationError
 
+from app.cases import whereabouts, wording
 from app.cases.database import Database
+from app.cases.scratch import remove_leftovers
 from app.cases.values import Value
-from app.files import write_file
+from app.files import partial_beside, write_file
 from models.errors import InputError
 
 SETTINGS_FILE = "bench.json"
@@ -68,17 +72,46 @@ class Workspace:
             raise InputError(f"{path} cannot be read: {error}.") from error
 
     def save_bench(self, bench: Bench) -> None:
-        write_file(self.folder / SETTINGS_FILE, bench.model_dump_json(indent=1).encode(), private=True)
+        write_file(self.folder / SETTINGS_FILE, bench.model_dump_json(indent=1).encode())
 
-    def open_database(self) -> Database:
+    def owns(self, path: Path) -> bool:
+        """Whether a file is part of the records or the settings."""
+        own = (RECORDS_FILE, SETTINGS_FILE, whereabouts.FILE_NAME, wording.FILE_NAME)
+        path = path.resolve()
+        return path.parent == self.folder.resolve() and path.name.startswith(own)
+
+    def open_database(self, *, to_restore: bool = False) -> Database:
+        """Refuses records that have moved to a server and, unless `to_restore`, ones that were emptied."""
         url = (
             "" if self.is_practice else os.environ.get("LCDS_DATABASE_URL") or self.read_bench().database_url
         )
-        records = self.folder / RECORDS_FILE
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not url and not records.exists():
-                records.touch(mode=0o600)
+            remove_leftovers(self.folder)
+            place = whereabouts.Whereabouts(self.folder, url)
+            place.require_not_moved()
+            database = Database(url or self._records_file(place))
         except OSError as error:
             raise InputError(f"The workspace {self.folder} cannot be written: {error.strerror}.") from error
-        return Database(url or records)
+        try:
+            if not to_restore:
+                place.require_not_emptied(database)
+        except InputError:
+            database.close()
+            raise
+        place.note(database)
+        database.before_closing = partial(place.note, database)
+        return database
+
+    def _records_file(self, place: whereabouts.Whereabouts) -> Path:
+        """A new file takes its name only once it has its tables, so an empty one has been emptied."""
+        records = self.folder / RECORDS_FILE
+        if records.exists() and not records.stat().st_size:
+            place.note_records()
+        with FileLock(self.folder / f"{RECORDS_FILE}.lock", mode=0o600):
+            if not records.exists():
+                new = partial_beside(records)
+                new.touch(mode=0o600)
+                Database(new).close()
+                new.replace(records)
+        return records

@@ -21,7 +21,7 @@ def run(path: Path, alpha: float, diagram: Path | None, *, lower_is_better: bool
     if diagram:
         from app.reports.plots import critical_difference
 
-        write_file(diagram, critical_difference(comparison, diagram.suffix.lower()[1:]))
+        write_file(diagram, critical_difference(comparison, diagram.suffix.lower()[1:]), private=False)
     if as_json:
         f = comparison.iman_davenport_f  # JSON has no infinity, but its readers take this number for it
         text = json.dumps(dataclasses.asdict(comparison) | {"not_told_apart": comparison.bars})

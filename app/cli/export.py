@@ -8,7 +8,6 @@ from app.cases.workspace import Workspace
 from app.cli.console import with_progress
 from app.exchange.case import export_case
 from app.exchange.research import export_research
-from app.words import counted
 from models.errors import InputError
 
 
@@ -20,5 +19,4 @@ def run(accession: str | None, formats: list[str], out: Path) -> None:
             return
         if not (case := find_case(database, accession)):
             raise InputError("No case has that accession number or barcode.")
-        count = export_case(database, None, case, out, formats, with_progress)
-        print(f"Wrote {counted(count, 'file')} to {out}.")
+        print(export_case(database, None, case, out, formats, with_progress))

@@ -6,7 +6,19 @@ from typing import Annotated, Literal, get_args
 import typer
 from typer import Argument, Option
 
-from app.cli.options import Data, Folder, Json, ModelName, Out, Scale, Seed, fraction, listed
+from app.cli.options import (
+    Data,
+    Folder,
+    Json,
+    ModelName,
+    Out,
+    Overwrite,
+    Scale,
+    Seed,
+    fraction,
+    listed,
+    require_free,
+)
 
 cli = typer.Typer()
 
@@ -69,8 +81,10 @@ def train(
     population: Population = 100,
     generations: Generations = 100,
     max_size: MaxSize = 31,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train a model on labelled images, or on a table of features."""
+    require_free(out, overwrite)
     from app.cli import train as work
     from models.card import Method, Subject
     from models.mep import ensemble
@@ -83,6 +97,8 @@ def train(
         raise typer.BadParameter("--objectives, --descriptor and --positive need --method mep.")
     if method == "mep" and (base or network):
         raise typer.BadParameter("--base and --network are for --method ned.")
+    if network and (base or features == "paper"):
+        raise typer.BadParameter("--network does not go with --base or --features paper.")
     loaded = work.read_apart_from(out, data, um_per_px)
     sources = tuple(source or ())
     if method == "mep":
@@ -103,7 +119,7 @@ def train(
             base=load_model(base) if base else None,
             subject=Subject(images) if images else None,
             method=Method(features),
-            network=network.read_bytes() if network else None,
+            network=work.read_network(network) if network else None,
             stain=stain,
             miss_rate=miss_rate,
             seed=seed,
@@ -115,9 +131,12 @@ def train(
 
 @cli.command()
 def teach(
-    out: Out, lavage: Annotated[bool, Option("--lavage", help="Teach the model of single cells.")] = False
+    out: Out,
+    lavage: Annotated[bool, Option("--lavage", help="Teach the model of single cells.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Teach the model in use from the signed cases, and compare the two on other patients."""
+    require_free(out, overwrite)
     from app.cli.teach import run
 
     run(out, lavage=lavage)
@@ -167,8 +186,10 @@ def compare(
         Option(metavar="FILE", dir_okay=False, help="Draw the critical difference as PNG, SVG or PDF."),
     ] = None,
     as_json: Json = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Test whether methods differ, over several data sets."""
+    require_free(diagram, overwrite)
     from app.cli.compare import run
 
     run(scores, alpha, diagram, lower_is_better=lower_is_better, as_json=as_json)

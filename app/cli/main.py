@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from app.cli import learning
-from app.cli.options import EXPORTS, Folder, Json, ModelName, Out, Scale, listed, pdf
+from app.cli.options import EXPORTS, Folder, Json, ModelName, Out, Overwrite, Scale, listed, pdf, require_free
 from models.errors import InputError
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -60,12 +60,13 @@ def analyze(
         Path | None, Option(metavar="DIR", file_okay=False, help="Write the exports here.")
     ] = None,
     overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace earlier masks and exports, instead of numbering the new.")
+        bool, Option("--overwrite", help="Replace an earlier report, masks and exports.")
     ] = False,
 ) -> None:
     """Give a verdict on each image or whole slide."""
     if bool(formats := listed(export, EXPORTS)) != bool(out):
         raise typer.BadParameter("--export and --out go together.")
+    require_free(report, overwrite)
     from app.cli.analyze import Outputs, run
 
     folders = [(folder, kinds) for folder, kinds in ((masks, ["mask"]), (out, formats)) if folder]
@@ -104,9 +105,12 @@ def cameras(as_json: Json = False) -> None:
 
 @cli.command()
 def capture(
-    camera: Annotated[str, Option(metavar="ID", help="An id from “lcds cameras”.")], out: Out
+    camera: Annotated[str, Option(metavar="ID", help="An id from “lcds cameras”.")],
+    out: Out,
+    overwrite: Overwrite = False,
 ) -> None:
     """Save one frame from a camera, as PNG."""
+    require_free(out, overwrite)
     from app.cli.cameras import save_frame
 
     raise typer.Exit(save_frame(camera, out))
@@ -114,7 +118,7 @@ def capture(
 
 @cli.command()
 def backup(file: Annotated[Path, Argument(dir_okay=False)]) -> None:
-    """Write all records and images to one new file."""
+    """Write all records and images to one new file, and read it back."""
     from app.cli.records import run_backup
 
     raise typer.Exit(run_backup(file))
@@ -122,7 +126,7 @@ def backup(file: Annotated[Path, Argument(dir_okay=False)]) -> None:
 
 @cli.command()
 def restore(file: Annotated[Path, Argument(exists=True, dir_okay=False)]) -> None:
-    """Verify a backup, and put it into a workspace that holds no cases."""
+    """Put a backup into a workspace that holds no cases, and name anything in it that is damaged."""
     from app.cli.records import run_restore
 
     raise typer.Exit(run_restore(file))

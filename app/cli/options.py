@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from models.errors import InputError
+
 EXPORTS = ("csv", "geojson", "ome-tiff", "png")
 
 
@@ -28,6 +30,19 @@ def pdf(path: Path | None) -> Path | None:
     if path and path.suffix.lower() != ".pdf":
         raise typer.BadParameter("its name must end in .pdf.")
     return path
+
+
+def require_free(path: Path | None, overwrite: bool) -> None:
+    """Refuses to write over a file unasked, and ever over the records or a backup."""
+    if not path or not path.exists():
+        return
+    from app.cases.backup import holds_records
+    from app.cases.workspace import Workspace
+
+    if Workspace.default().owns(path) or holds_records(path):
+        raise InputError(f"{path} holds records or settings, and is never replaced. Give another name.")
+    if not overwrite:
+        raise InputError(f"{path} already exists. Give another name, or --overwrite.")
 
 
 def listed(texts: list[str] | None, allowed: tuple[str, ...]) -> list[str]:
@@ -55,5 +70,6 @@ Data = Annotated[
     ),
 ]
 Out = Annotated[Path, Option(metavar="FILE", dir_okay=False, help="The file to write.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
 Folder = Annotated[Path, Option(metavar="DIR", file_okay=False, help="The folder to write into.")]
 Seed = Annotated[int, Option(min=0, max=2**31)]

@@ -10,7 +10,7 @@ from app.cases.backup import back_up, restore
 from app.cases.integrity import check
 from app.cases.worklist import count_cases
 from app.cases.workspace import Workspace
-from app.cli.console import remark
+from app.cli.console import plain, remark
 from models.errors import InputError
 
 P = ParamSpec("P")
@@ -36,22 +36,27 @@ def _contents() -> str:
 
 @_failing_with_one
 def run_backup(path: Path) -> int:
-    problems = back_up(Workspace.default(), path)
-    print(f"Wrote {path}.", _contents())
+    workspace = Workspace.default()
+    cases, problems = back_up(workspace, path)
+    print(f"Wrote {path}, and read it back. Cases in the workspace {workspace.folder}: {cases:,}.")
     if problems:
-        print(*problems, "The records were already damaged, so this backup cannot be restored.", sep="\n")
+        print(
+            *map(plain, problems), "The records already had this damage. The rest can be restored.", sep="\n"
+        )
     return int(bool(problems))
 
 
 @_failing_with_one
 def run_restore(path: Path) -> int:
-    print(f"The backup is sound. Cases restored: {restore(Workspace.default(), path):,}.")
-    return 0
+    cases, problems = restore(Workspace.default(), path)
+    state = "Everything else in the backup is sound." if problems else "The backup is sound."
+    print(*map(plain, problems), f"{state} Cases restored: {cases:,}.", sep="\n")
+    return int(bool(problems))
 
 
 @_failing_with_one
 def run_check() -> int:
     with closing(Workspace.default().open_database()) as database:
         problems = check(database)
-    print(*problems or ["The records, images and trail are intact."], _contents(), sep="\n")
+    print(*map(plain, problems or ["The records, images and trail are intact."]), _contents(), sep="\n")
     return int(bool(problems))

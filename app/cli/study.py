@@ -34,7 +34,7 @@ def run(sources: list[Path], descriptors: list[str], design: Design, out: Path) 
         ):
             results.append(_resumed_or_run(name, data, descriptor, design, out / _CASES))
     for file, content in report_files(results).items():
-        write_file(out / file, content)
+        write_file(out / file, content, private=False)
     print(f"Wrote {out / 'report.html'}.")
 
 
@@ -65,5 +65,5 @@ def _resumed_or_run(
         return Result.model_validate_json(path.read_bytes())
     remark(f"{name}, {descriptor}")
     result = study_case(name, Described.of(data, view_of(data, descriptor), progress=with_progress), design)
-    write_file(path, result.model_dump_json().encode())
+    write_file(path, result.model_dump_json().encode(), private=False)
     return result

@@ -6,7 +6,7 @@ from app.cli.console import name_passed_over, plain, print_table, with_progress
 from app.files import write_file
 from models.card import Subject
 from models.errors import InputError
-from models.model_file import model_bytes
+from models.model_file import MAX_UNPACKED_BYTES, model_bytes
 from pipeline.datasets import Item, read_data
 from pipeline.formulas import Wish, train_formulas
 from pipeline.rows import Rows
@@ -21,6 +21,12 @@ def read_apart_from(out: Path, source: Path, um_per_px: float | None) -> list[It
     if out.exists() and out.resolve() in {file.resolve() for file in files}:
         raise InputError(f"The model would replace {out}, which is part of the data.")
     return data
+
+
+def read_network(path: Path) -> bytes:
+    if not 0 < path.stat().st_size <= MAX_UNPACKED_BYTES:
+        raise InputError(f"{path.name} is empty, or too large to be a model's network.")
+    return path.read_bytes()
 
 
 def run(data: list[Item] | Rows, out: Path, plan: Plan) -> None:
@@ -43,14 +49,14 @@ def run(data: list[Item] | Rows, out: Path, plan: Plan) -> None:
 
 def save(trained: Trained, out: Path) -> None:
     card = trained.model.card
-    write_file(out, model_bytes(trained.model))
+    write_file(out, model_bytes(trained.model), private=False)
     print_table(("class", "training cells"), [(kind.key, count) for kind, count in card.classes.items()])
     print(*trained.remarks, f"Wrote {card.title} to {out}.", *card.limits, sep="\n")
 
 
 def run_formulas(data: list[Item] | Rows, out: Path, wish: Wish) -> None:
     model, remarks = train_formulas(data, wish, with_progress)
-    write_file(out, model_bytes(model))
+    write_file(out, model_bytes(model), private=False)
     card, formulas = model.card, model.ensemble.formulas
     print(
         plain(f"Positive: {', '.join(card.positive)}. Negative: {', '.join(card.negative)}."),

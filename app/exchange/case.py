@@ -9,6 +9,7 @@ from app.cases.decisions import Reviewed
 from app.cases.reading import Case
 from app.exchange.export import DICOM, exporting
 from app.exchange.names import Names, safe_stem
+from app.words import counted
 from models.errors import InputError
 from models.progress import Progress, quietly
 
@@ -20,9 +21,9 @@ def export_case(
     folder: Path,
     formats: Sequence[str],
     progress: Progress = quietly,
-) -> int:
-    """Each analysed field, with its decisions, on record. Returns the number of files."""
-    from app.exchange.dicom import export_dicom  # pydicom is slow to import
+) -> str:
+    """Each analysed field, with its decisions, on record. Returns what to tell the user."""
+    from app.exchange.dicom import export_dicom, remarks_on  # pydicom is slow to import
 
     if not case.fields and not case.status.is_frozen:
         raise InputError("The case has no fields to export.")
@@ -38,4 +39,5 @@ def export_case(
                 export.add_pictures(fields.read_image(database, field.id).rgb, reviewed, None)
             written += len(export.written)
     trail.note(database, account_id, f"Exported the case as {', '.join(formats)}", case.id)
-    return written
+    remarks = remarks_on(case) if DICOM in formats else []
+    return " ".join([f"Wrote {counted(written, 'file')} to {folder}.", *remarks])

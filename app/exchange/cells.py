@@ -8,7 +8,7 @@ import numpy as np
 
 from app.cases.decisions import UNDECIDED, Reviewed
 from app.exchange.spreadsheet import as_text
-from app.overlay import PENS
+from app.overlay import DECIDED_BENIGN, DECIDED_CANCER, PENS, ring
 from models.arrays import Floats
 from models.classes import REVIEW_REASONS, CellClass, Outcome
 from models.ned import NETWORKS, NOT_ASKED
@@ -21,6 +21,7 @@ COLUMNS = (
     *FEATURES,
     *("length_unit", "um_per_px", "scale_assumed", *VOTES, "model", "field_decision"),
 )
+_MARK_RADIUS_UM = 5
 _KEYS: dict[int, str] = {kind: kind.key for kind in CellClass} | dict.fromkeys((NOT_ASKED, UNDECIDED), "")
 
 
@@ -63,10 +64,22 @@ def geojson_features(reviewed: Reviewed, place: Place) -> Iterator[bytes]:
         }
         if decision := _KEYS[reviewed.decided[cell]]:
             properties["name"] = f"decided {decision}"
-        geometry: dict[str, Any] = {"type": "Polygon", "coordinates": [_valid_ring(outline + corner)]}
-        if place.page > 1:
-            geometry["plane"] = {"c": -1, "z": place.page - 1, "t": 0}
-        yield json.dumps({"type": "Feature", "geometry": geometry, "properties": properties}).encode()
+        yield _feature(outline + corner, place, properties)
+    for (x, y), kind in reviewed.missed.items():
+        pen = PENS[DECIDED_BENIGN if kind is CellClass.NORMAL else DECIDED_CANCER]
+        properties = {
+            "objectType": "detection",
+            "classification": {"name": f"Marked as missed: {kind.key}", "color": pen.colour},
+            "name": f"decided {kind.key}",
+        }
+        yield _feature(ring(x, y, analysis.in_pixels(_MARK_RADIUS_UM)) + corner, place, properties)
+
+
+def _feature(outline: Floats, place: Place, properties: dict[str, Any]) -> bytes:
+    geometry: dict[str, Any] = {"type": "Polygon", "coordinates": [_valid_ring(outline)]}
+    if place.page > 1:
+        geometry["plane"] = {"c": -1, "z": place.page - 1, "t": 0}
+    return json.dumps({"type": "Feature", "geometry": geometry, "properties": properties}).encode()
 
 
 def _type_of(outcome: Outcome, kind: int) -> str:

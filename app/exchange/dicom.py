@@ -11,25 +11,27 @@ from pydicom import Dataset, FileMetaDataset, uid
 from app.cases import fields
 from app.cases.database import Database
 from app.cases.errors import Refused
-from app.cases.issued import is_replaced, issued_reports, signed_pdf
+from app.cases.issued import Issued, is_replaced, issued_reports, standing
 from app.cases.reading import Case, Field
 from app.cases.report import Report
 from app.exchange.names import Names, safe_stem
 from app.files import write_file
+from app.reports.copies import copy_of
 from models.progress import Progress, quietly
 
 _SEXES = {"Female": "F", "Male": "M", "Other": "O"}
 _SHORT, _LONG = 16, 64  # the most characters in DICOM's SH and LO
+_CUT = "..."
 _UNSAFE = str.maketrans({"\\": "/"})  # a backslash separates values
 
 
 def export_dicom(database: Database, case: Case, folder: Path, progress: Progress = quietly) -> int:
-    """Returns the number of files. The same case always gives the same UIDs."""
+    """Returns the number of files. An instance keeps its UID for as long as its content stays the same."""
     if not case.status.is_frozen:
         state = "being amended" if case.amendment_reason else "not signed"
         raise Refused(f"Case {case.accession} is {state}, so it cannot be exported as DICOM.")
     issued = issued_reports(database, case.id)
-    names = Names()
+    names, edition = Names(), _edition(issued)
     stem = safe_stem(case.accession)
     first, latest = issued[0].report, issued[-1].report  # the patient is as last signed
     if len(latest.patient.identifier.encode()) > _LONG or "\\" in latest.patient.identifier:
@@ -41,18 +43,38 @@ def export_dicom(database: Database, case: Case, folder: Path, progress: Progres
         dataset.file_meta = FileMetaDataset()
         dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
         dataset.save_as(content := io.BytesIO(), enforce_file_format=True)
-        write_file(
-            Path(f"{names.claim(folder, f'{stem}_{name}', ['.dcm'])}.dcm"), content.getvalue(), private=True
-        )
+        write_file(Path(f"{names.claim(folder, f'{stem}_{name}', ['.dcm'])}.dcm"), content.getvalue())
 
     for field in progress(case.fields, "Exporting"):
-        save(f"field-{field.number}", _image(_study(first, latest), database, case, field))
+        save(f"field-{field.number}", _image(_study(first, latest), database, case, field, edition))
     for one in issued:
-        save(
-            f"report-{one.report.number}{'-replaced' * is_replaced(one, issued)}",
-            _document(_study(first, latest), one.report, signed_pdf(database, one.id)),
+        replaced_by = standing(issued).number if is_replaced(one, issued) else None
+        document = _document(
+            _study(first, latest), one.report, copy_of(database, one, issued), edition, replaced_by
         )
+        save(f"report-{one.report.number}{'-replaced' if replaced_by else ''}", document)
     return len(case.fields) + len(issued)
+
+
+def remarks_on(case: Case) -> list[str]:
+    """What a person who exports the case as DICOM should know."""
+    if _text(case.patient.name, _LONG - 1).endswith(_CUT):
+        return [
+            "The patient's name is too long for DICOM. It is shortened, and given whole in Patient Comments."
+        ]
+    return []
+
+
+def _edition(issued: list[Issued]) -> int | None:
+    """The number of the last report that changed the details which every instance carries, if any did."""
+    details = {
+        one.report.number: (one.report.patient, one.report.specimen, one.report.laboratory.name)
+        for one in issued
+    }
+    return max(
+        (number for number in details if details[number] != details.get(number - 1, details[number])),
+        default=None,
+    )
 
 
 def _study(first: Report, latest: Report) -> Dataset:
@@ -60,6 +82,8 @@ def _study(first: Report, latest: Report) -> Dataset:
     data.SpecificCharacterSet, data.TimezoneOffsetFromUTC = "ISO_IR 192", "+0000"
     # Which word is the family name is not known, so the name stays whole.
     data.PatientName = _text(patient.name.replace("^", " ").replace("=", " "), _LONG - 1) + "^"
+    if data.PatientName.family_name.endswith(_CUT):
+        data.PatientComments = f"Full name: {patient.name}"
     data.PatientID = patient.identifier
     data.PatientSex = _SEXES.get(patient.sex, "")
     data.PatientBirthDate = f"{patient.birth_date:%Y%m%d}" if patient.birth_date else ""
@@ -76,17 +100,25 @@ def _study(first: Report, latest: Report) -> Dataset:
     return data
 
 
-def _instance(data: Dataset, kind: uid.UID, modality: str, series: int, number: int, time: datetime) -> None:
-    data.SOPClassUID, data.Modality, data.SeriesNumber, data.InstanceNumber = kind, modality, series, number
-    data.SeriesInstanceUID = _uid(data.StudyInstanceUID, series)
-    data.SOPInstanceUID = _uid(data.SeriesInstanceUID, number, time)
+def _series(data: Dataset, kind: uid.UID, modality: str, number: int, edition: int | None) -> None:
+    """An archive keeps the first instance with a UID, so corrected details make a new series."""
+    data.SOPClassUID, data.Modality, data.SeriesNumber = kind, modality, number
+    data.SeriesInstanceUID = _uid(data.StudyInstanceUID, number, edition)
+    if edition:
+        data.SeriesDescription = f"As corrected by report {edition}; replaces earlier series"
+
+
+def _instance(data: Dataset, number: int, time: datetime, replaced_by: int | None = None) -> None:
+    data.InstanceNumber = number
+    data.SOPInstanceUID = _uid(data.SeriesInstanceUID, number, time, replaced_by)
     data.ContentDate, data.ContentTime = _moment(time)
     data.AcquisitionDateTime = "".join(_moment(time))
 
 
-def _image(data: Dataset, database: Database, case: Case, field: Field) -> Dataset:
+def _image(data: Dataset, database: Database, case: Case, field: Field, edition: int | None) -> Dataset:
     image = fields.read_image(database, field.id)
-    _instance(data, uid.VLMicroscopicImageStorage, "GM", 1, field.number, image.origin.time)
+    _series(data, uid.VLMicroscopicImageStorage, "GM", 1, edition)
+    _instance(data, field.number, image.origin.time)
     data.ImageType = ["DERIVED" if image.origin.flat_field else "ORIGINAL", "PRIMARY"]
     data.PatientOrientation, data.AcquisitionContextSequence = "", []
     data.ImageLaterality = {"Left": "L", "Right": "R"}.get(case.specimen.side, "")
@@ -107,10 +139,15 @@ def _image(data: Dataset, database: Database, case: Case, field: Field) -> Datas
     return data
 
 
-def _document(data: Dataset, report: Report, pdf: bytes) -> Dataset:
-    _instance(data, uid.EncapsulatedPDFStorage, "DOC", 2, report.number, report.created)
+def _document(
+    data: Dataset, report: Report, pdf: bytes, edition: int | None, replaced_by: int | None
+) -> Dataset:
+    _series(data, uid.EncapsulatedPDFStorage, "DOC", 2, edition)
+    _instance(data, report.number, report.created, replaced_by)
     data.ConversionType, data.BurnedInAnnotation, data.VerificationFlag = "WSD", "YES", "VERIFIED"
-    data.DocumentTitle = report.kind.value
+    data.DocumentTitle = (
+        f"REPLACED by report {replaced_by}: {report.kind}" if replaced_by else report.kind.value
+    )
     data.ConceptNameCodeSequence = [_code("11526-1", "LN", "Pathology study")]
     data.MIMETypeOfEncapsulatedDocument = "application/pdf"
     data.EncapsulatedDocument = pdf
@@ -125,7 +162,11 @@ def _code(value: str, scheme: str, meaning: str) -> Dataset:
 
 
 def _text(text: str, limit: int = _LONG) -> str:
-    return text.translate(_UNSAFE).encode()[:limit].decode(errors="ignore").strip()
+    """At most `limit` bytes. A text that was cut ends in dots."""
+    safe = text.translate(_UNSAFE).strip().encode()
+    if len(safe) <= limit:
+        return safe.decode()
+    return safe[: limit - len(_CUT)].decode(errors="ignore") + _CUT
 
 
 def _moment(time: datetime) -> tuple[str, str]:
@@ -133,4 +174,5 @@ def _moment(time: datetime) -> tuple[str, str]:
 
 
 def _uid(*parts: object) -> str:
-    return f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, '|'.join(map(str, parts))).int}"
+    name = "|".join(str(part) for part in parts if part is not None)
+    return f"2.25.{uuid.uuid5(uuid.NAMESPACE_OID, name).int}"

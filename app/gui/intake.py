@@ -1,7 +1,7 @@
-"""Takes new fields in: saves each, then analyses it. A field that cannot be saved is kept."""
+"""Takes new fields in: saves each, then analyses it. A field that cannot be saved is kept on disk."""
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,19 +11,13 @@ from app.cases import fields, library
 from app.cases.accounts import BENCH, Actor
 from app.cases.errors import Unavailable
 from app.cases.fields import FieldImage, NewField
+from app.cases.spool import Spool, Unsaved
 from app.gui.session import Session
+from app.words import counted
 from models.errors import InputError
 from pipeline.analysis import analyse
 
-_RETRY_MS = 3000
-
-
-@dataclass(frozen=True, eq=False)
-class Unsaved:
-    actor: Actor
-    field: NewField
-    accession: str
-    why: str = ""
+_RETRY_MS, _SPOOL_AFTER_MS = 3000, 300
 
 
 class Intake(QObject):
@@ -33,7 +27,9 @@ class Intake(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self.unsaved: dict[str, Unsaved] = {}  # captures, from the key press until they are on disk
+        self.unsaved: dict[str, Unsaved] = {}  # captures, from the key press until they are in the records
+        self._spool, self._spooling = Spool(session.workspace.folder), session.lane(finishes=True)
+        self._spooled: set[str] = set()
         self.done = 0
         self._failed_saves: list[str] = []
         self._files: deque[tuple[Actor, NewField]] = deque()
@@ -42,6 +38,15 @@ class Intake(QObject):
         self._retry = QTimer(self, interval=_RETRY_MS, singleShot=True)
         self._retry.timeout.connect(self._try_again)
         session.case_switched.connect(self._catch_up)
+        self._spooling.run(partial(self._spool.read, session.database), self._resume)
+
+    @property
+    def files_to_add(self) -> int:
+        return len(self._files)
+
+    @property
+    def only_in_memory(self) -> bool:
+        return bool(self.unsaved.keys() - self._spooled)
 
     @property
     def waiting(self) -> int:
@@ -50,15 +55,14 @@ class Intake(QObject):
     @property
     def is_saving(self) -> bool:
         """Whether captures are on their way to the disk, and none has failed."""
-        return bool(self.unsaved) and not any(waiting.why for waiting in self.unsaved.values())
+        return self.only_in_memory and not any(waiting.why for waiting in self.unsaved.values())
 
     def capture(self, new: Unsaved) -> None:
         self.unsaved.setdefault(new.field.uid, new)
         self._session.act(
-            lambda _: fields.add_field(new.actor, new.field),
-            partial(self._saved, new.field),
-            partial(self._keep, new),
+            lambda _: new.save(), partial(self._saved, new.field), partial(self._keep, new), new.actor
         )
+        QTimer.singleShot(_SPOOL_AFTER_MS, self, partial(self._put_on_disk, new))
 
     def add_files(self, actor: Actor, new: list[NewField]) -> None:
         self._files.extend((actor, field) for field in new)
@@ -75,16 +79,38 @@ class Intake(QObject):
         self.changed.emit()
 
     def give_up(self, uid: str) -> None:
-        self.unsaved.pop(uid, None)
+        self._let_go(uid)
         self.changed.emit()
+
+    def _put_on_disk(self, waiting: Unsaved) -> None:
+        """If that fails too, the next try to save it comes here again."""
+        uid = waiting.field.uid
+
+        def spooled(_: None) -> None:
+            self._spooled.add(uid)
+            self.changed.emit()
+
+        if uid in self.unsaved and uid not in self._spooled:
+            self._spooling.run(partial(self._spool.put, waiting), spooled, lambda _: None)
+
+    def _resume(self, found: list[Unsaved]) -> None:
+        self._spooled.update(waiting.field.uid for waiting in found)
+        for waiting in found:
+            self.capture(waiting)
+
+    def _let_go(self, uid: str) -> None:
+        self.unsaved.pop(uid, None)
+        self._spooled.discard(uid)
+        self._spooling.run(partial(self._spool.remove, uid))
 
     def _catch_up(self) -> None:
         if (case := self._session.case) and self._session.can_edit(BENCH):
             self.analyse_again([field.id for field in case.fields if not field.summary])
 
     def _saved(self, field: NewField, image: FieldImage) -> None:
-        self.unsaved.pop(field.uid, None)
-        self._to_analyse[image.field_id] = image if len(self._to_analyse) < 4 else None
+        self._let_go(field.uid)
+        if self._session.actor:  # or else it is analysed when its case is next opened
+            self._to_analyse[image.field_id] = image if len(self._to_analyse) < 4 else None
         self.saved.emit(field, image.field_id)
         self._next()
 
@@ -140,6 +166,9 @@ class Intake(QObject):
 
     def _failed(self, what: str, error: InputError) -> None:
         if isinstance(error, Unavailable):
+            what += (
+                f", and adding stopped before {counted(len(self._files), 'more file')}" if self._files else ""
+            )
             self.cancel()
         self._session.problem.emit(f"{what}. {error}")
         self._analysed(None)

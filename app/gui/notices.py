@@ -6,9 +6,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from app.cases.fields import NewField
+from app.cases.spool import Unsaved
 from app.exchange.names import safe_stem
 from app.files import write_file
-from app.gui.intake import Intake, Unsaved
+from app.gui.intake import Intake
 from app.gui.live.capture import NOT_CAPTURED
 from app.gui.session import Session
 from app.gui.widgets import (
@@ -54,7 +55,7 @@ class Notices(QWidget):
 
     def _refresh(self) -> None:
         stuck = [waiting for waiting in self._intake.unsaved.values() if waiting.why]
-        self.unsaved.set(_not_saved(stuck) if stuck else "", ALARM)
+        self.unsaved.set(_not_saved(stuck, self._intake.only_in_memory) if stuck else "", ALARM)
         self._rescue.setVisible(bool(stuck))
         self._dismiss.setVisible(bool(self.problem.text()))
         self.setHidden(not stuck and not self.problem.text())
@@ -70,14 +71,15 @@ class Notices(QWidget):
             )
 
 
-def _not_saved(stuck: list[Unsaved]) -> str:
+def _not_saved(stuck: list[Unsaved], only_in_memory: bool) -> str:
     subject = f"{len(stuck)} captured fields are" if len(stuck) > 1 else "A captured field is"
-    return f"{subject} not saved yet. {stuck[-1].why} Saving is tried again every few seconds."
+    safety = "Do not switch the computer off." if only_in_memory else "A copy is safe on this computer."
+    return f"{subject} not saved yet. {stuck[-1].why} Saving is tried again every few seconds. {safety}"
 
 
 def _rescue(field: NewField, accession: str, folder: Path) -> str:
     time = field.origin.time.astimezone()
     path = folder / f"{safe_stem(accession)}_{time:%Y%m%d-%H%M%S}_{field.uid[:6]}.png"
-    write_file(path, field.content(), private=True)
-    write_file(path.with_suffix(".json"), field.origin.model_dump_json().encode(), private=True)
+    write_file(path, field.content())
+    write_file(path.with_suffix(".json"), field.origin.model_dump_json().encode())
     return field.uid

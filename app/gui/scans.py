@@ -2,31 +2,49 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
-from app.cases.reading import Case, find_case
+from app.cases.accounts import Actor
+from app.cases.reading import Recognition, find_case, recognise
+from app.cases.reviewing import withdraw
+from app.gui.dialogs.case_forms import new_case
 from app.gui.dialogs.details import Details
 from app.gui.dialogs.form import Form
-from app.gui.keys import Keys
+from app.gui.keys import Keys, Scan
 from app.gui.session import Session
 from app.gui.tasks import Latest
+from app.gui.typed import Reading, barcodes_among, likeliest_scan
 from app.gui.widgets import WARNING
+from app.words import counted
+
+_SHORTEST_STRANGE = 3  # fewer keys are a slip of the hand
+_OVER_DIALOG = "a barcode was scanned while a dialog was open"
+_UNREAD = "keys were typed that may be a scanned barcode"
+
+
+class _Barcode(NamedTuple):
+    reading: Reading
+    is_stored: bool
+    has_case: bool  # it is stored, or has a stored case's accession number inside it
 
 
 class Scans(QObject):
-    """Over a dialog only a known barcode counts. Other fast typing may be a password, and is not shown."""
+    """Text that is neither a known barcode nor shaped like one is stored only once it is confirmed."""
 
-    def __init__(self, session: Session, keys: Keys) -> None:
+    def __init__(self, window: QWidget, session: Session, keys: Keys) -> None:
         super().__init__(session)
-        self._session, self._waiting = session, ""
+        self._window, self._session, self._waiting = window, session, ""
+        self._captured_into = ""  # the case that got a field through a key of the last barcode
         self._retry = QTimer(self, interval=20)
         self._retry.timeout.connect(self._open)
         self._lookups = Latest(session.records)
         session.actor_changed.connect(self._forget)
         keys.scanned.connect(self._on_scan)
         keys.scanned_into_dialog.connect(self._on_scan_into_box)
+        keys.strayed.connect(partial(session.doubt_slide, _UNREAD))
 
     def _forget(self) -> None:
         """An earlier scan must not open its case after a later one, or after a lock."""
@@ -34,25 +52,55 @@ class Scans(QObject):
         self._lookups.cancel()
 
     def _doubt(self) -> None:
-        self._session.doubt_slide("a barcode was scanned while a dialog was open")
+        self._session.doubt_slide(_OVER_DIALOG)
 
-    def _on_scan(self, barcode: str) -> None:
+    def _on_scan(self, scan: Scan) -> None:
+        if not scan.is_certain:
+            self._look_up(scan, lambda found: self._follow(scan, found) if found else None)
+            return
         self._forget()
-        while popup := QApplication.activePopupWidget():
-            popup.close()
+        _close_popups()
         if QApplication.activeModalWidget():
             self._doubt()
+        elif scan.is_ended and likeliest_scan(scan.readings).strays != 1:
+            self._session.close_case()  # from this moment nothing can go into the previous case
+        else:
+            self._session.doubt_slide(_UNREAD)
+        self._look_up(scan, partial(self._follow, scan))
+
+    def _follow(self, scan: Scan, found: list[_Barcode]) -> None:
+        reading = found[-1].reading if found else likeliest_scan(scan.readings)
+        if found or reading.strays >= 2:
+            self._take_back(reading)
+        _close_popups()
+        if QApplication.activeModalWidget():
+            if found:
+                reading.keys[0].restore()
             _warn(
                 "If you scanned a new barcode, close this and scan it again. To type, click in a box first."
             )
-            self._look_up(barcode)
-        else:
-            self._open_soon(barcode)
+            self._follow_over_dialog(found)
+        elif len(found) > 1:
+            self._session.close_case()
+            self._say(f"The scan may be {' or '.join(one.reading.text for one in found)}. Scan it again.")
+        elif found and (scan.is_ended or found[0].is_stored):
+            self._open_soon(reading.text)
+        elif found or (scan.is_ended and len(reading.keys) >= _SHORTEST_STRANGE):
+            form = new_case(self._window, self._session, reading.text)
+            if not found:
+                form.doubt_shape()
+            form.open()
+        elif len(reading.keys) > 1:
+            self._say("Some keys were neither commands nor a whole barcode, and were ignored.")
 
-    def _on_scan_into_box(self, text: str, take_back: Callable[[], None]) -> None:
-        self._forget()
+    def _on_scan_into_box(self, scan: Scan) -> None:
         dialog, case = QApplication.activeModalWidget(), self._session.case
         form = dialog if isinstance(dialog, Form) else None
+        if not scan.is_certain:
+            if not (form and form.takes_barcode):
+                self._look_up(scan, lambda found: self._doubt() if found else None)
+            return
+        self._forget()
         first_details = isinstance(form, Details) and case and not case.patient.identifier
         if form and (form.takes_barcode or first_details):
             form.rejected.connect(self._doubt)  # the scan was expected, but may not have been meant for it
@@ -61,17 +109,60 @@ class Scans(QObject):
         if form and form.submits_on_scan:
             form.ok.click()
         elif not (form and form.takes_barcode):
-            self._look_up(text, take_back)
+            self._look_up(scan, self._follow_over_dialog)
 
-    def _look_up(self, text: str, take_back: Callable[[], None] = lambda: None) -> None:
-        def found(case: Case | None) -> None:
-            if case:
-                take_back()
-                _warn(f"{text} was scanned. Its case opens when you close this.")
-                self._doubt()
-                self._open_soon(text)
+    def _follow_over_dialog(self, found: list[_Barcode]) -> None:
+        """Only an existing case's barcode counts there. Other text may be a password, and is not shown."""
+        if found:
+            self._doubt()
+        existing = [one.reading for one in found if one.has_case]
+        if len(existing) == 1:
+            existing[0].keys[0].restore()
+            _warn(f"{existing[0].text} was scanned. Its case opens when you close this.")
+            self._open_soon(existing[0].text)
 
-        self._lookups.run(partial(find_case, self._session.database, text), found, lambda _: None)
+    def _look_up(self, scan: Scan, then: Callable[[list[_Barcode]], object]) -> None:
+        database, readings = self._session.database, scan.readings
+
+        def look() -> list[_Barcode]:
+            recognised = recognise(database, [reading.text for reading in readings])
+            return [
+                _Barcode(
+                    one,
+                    recognised[readings.index(one)] is Recognition.STORED,
+                    bool(find_case(database, one.text)),
+                )
+                for one in barcodes_among(readings, recognised)
+            ]
+
+        if scan.is_certain:
+            self._lookups.run(look, then)
+        else:  # it must not cancel the look-up of a real scan
+            self._session.records.run(look, then, lambda _: None)
+
+    def _take_back(self, reading: Reading) -> None:
+        """Undoes what the barcode's keys did while they passed for a person's."""
+        session, since = self._session, reading.keys[0].at
+
+        def undo(actor: Actor) -> int:
+            made = [decision for decision, at in session.recent_decisions.items() if at >= since]
+            if made:
+                withdraw(actor, made)
+            for decision in made:
+                del session.recent_decisions[decision]
+            return len(made)
+
+        def undone(count: int) -> None:
+            if count:
+                session.remark.emit(f"The scanner's keys had made {counted(count, 'decision')}, now undone.")
+
+        session.act(undo, undone)
+        if session.last_capture and session.last_capture[0] >= since:
+            self._captured_into = session.last_capture[1]
+
+    def _say(self, text: str) -> None:
+        QApplication.beep()
+        self._session.problem.emit(text)
 
     def _open_soon(self, barcode: str) -> None:
         """A dialog may hold typed work, so the case waits for it."""
@@ -82,7 +173,19 @@ class Scans(QObject):
     def _open(self) -> None:
         if not QApplication.activeModalWidget():
             self._retry.stop()
-            self._session.open_barcode(self._waiting)
+            self._session.open_barcode(self._waiting, self._warn_of_capture)
+
+    def _warn_of_capture(self) -> None:
+        accession, self._captured_into = self._captured_into, ""
+        if accession:
+            self._say(
+                f"A key of the barcode captured a field into case {accession}. If it is wrong, move it."
+            )
+
+
+def _close_popups() -> None:
+    while popup := QApplication.activePopupWidget():
+        popup.close()
 
 
 def _warn(text: str) -> None:

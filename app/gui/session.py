@@ -44,9 +44,11 @@ class Session(QObject):
         self.opened_at = math.inf  # on time.monotonic's clock
         self.slide_doubt = ""  # why the slide on the stage may no longer be the open case's
         self.unsigned_addenda: dict[tuple[int, int], str] = {}  # by account and case, to outlast a lock
+        self.recent_decisions: dict[int, float] = {}  # when each was made, by its id; for the records thread
+        self.last_capture: tuple[float, str] | None = None  # when, and into which case
         self.model: Model | None = None  # in use for fields
-        self._lanes: list[Lane] = []
-        self.records = self.lane()
+        self._lanes: dict[Lane, bool] = {}
+        self.records = self.lane(finishes=True)
         self.analysis = self.lane()
         self.viewing = self.lane()
         self.job = Job(self.lane(), self.report)
@@ -57,9 +59,11 @@ class Session(QObject):
         self.models_changed.connect(self._look_for_model)
         self._look_for_model()
 
-    def lane(self) -> Lane:
-        self._lanes.append(Lane(self, self.report))
-        return self._lanes[-1]
+    def lane(self, *, finishes: bool = False) -> Lane:
+        """One that `finishes` does all of its jobs before the window closes."""
+        lane = Lane(self, self.report)
+        self._lanes[lane] = finishes
+        return lane
 
     @property
     def is_idle(self) -> bool:
@@ -67,8 +71,8 @@ class Session(QObject):
 
     def close(self) -> None:
         self._poll.stop()
-        for lane in self._lanes:
-            lane.close(finish=lane is self.records)
+        for lane, finishes in self._lanes.items():
+            lane.close(finish=finishes)
 
     def report(self, error: InputError) -> None:
         self.problem.emit(str(error))
@@ -149,9 +153,10 @@ class Session(QObject):
         work: Callable[[Actor], T],
         done: Callable[[T], object] | None = None,
         failed: Failed | None = None,
+        actor: Actor | None = None,
     ) -> None:
-        """Changes the records as the signed-in person. The open case is fresh when `done` runs."""
-        actor, case = self.actor, self.case
+        """Changes the records, by default as the signed-in person. `done` sees the open case afresh."""
+        actor, case = actor or self.actor, self.case
         if not actor:
             return
 

@@ -20,7 +20,7 @@ class Lane(QObject):
 
     def __init__(self, parent: QObject, report: Failed) -> None:
         super().__init__(parent)
-        self._report = report
+        self.report = report
         self._executor = ThreadPoolExecutor(1)
         self.closed = False
         self.pending = 0
@@ -46,14 +46,14 @@ class Lane(QObject):
             if done:
                 done(job.result())
         elif isinstance(error, InputError):
-            (failed or self._report)(error)
+            (failed or self.report)(error)
         else:
-            (failed or self._report)(InputError(f"Something unexpected went wrong ({type(error).__name__})."))
+            (failed or self.report)(InputError(f"Something unexpected went wrong ({type(error).__name__})."))
             raise error
 
 
 class Latest:
-    """Numbered requests, of which only the newest counts, so a late result never lands."""
+    """Numbered requests, of which only the newest counts, so a late result or failure never lands."""
 
     def __init__(self, lane: Lane) -> None:
         self._lane = lane
@@ -67,7 +67,11 @@ class Latest:
             if number == self._number:
                 done(results[0])
 
-        self._lane.run(lambda: [work()] if number == self._number else [], deliver, failed)
+        def fail(error: InputError) -> None:
+            if number == self._number:
+                (failed or self._lane.report)(error)
+
+        self._lane.run(lambda: [work()] if number == self._number else [], deliver, fail)
 
     def cancel(self) -> None:
         self._number += 1

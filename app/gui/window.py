@@ -30,6 +30,7 @@ from app.gui.scans import Scans
 from app.gui.session import Session
 from app.gui.widgets import column, panel
 from app.gui.worklist import WorklistPage
+from app.words import counted
 from models.errors import InputError
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ class Window(QMainWindow):
         session = self.session
         if application := QApplication.instance():
             application.installEventFilter(self.keys)
-        Scans(session, self.keys)
+        Scans(self, session, self.keys)
         self.keys.lock_wanted.connect(self.lock)
         self.bench.capture.taken.connect(self.notices.drop_failed_captures)
         self.keys.used.connect(self.idle.start)
@@ -170,10 +171,11 @@ class Window(QMainWindow):
         for dialog in dialogs:
             if isinstance(dialog, Form):
                 dialog.open() if owner == session.actor.account.id else dialog.done(0)
-        session.records.run(
-            partial(read_laboratory, session.database),
-            lambda lab: self.idle.start(lab.lock_after_minutes * 60_000),
-        )
+        session.records.run(partial(read_laboratory, session.database), self._follow_laboratory)
+
+    def _follow_laboratory(self, lab: Laboratory) -> None:
+        self.idle.start(lab.lock_after_minutes * 60_000)
+        self.keys.barcode_examples = lab.barcode_examples
 
     def _on_case(self) -> None:
         self.notices.dismiss()
@@ -192,7 +194,7 @@ class Window(QMainWindow):
         if self.intake.is_saving:
             QTimer.singleShot(50, self, self.close)
             event.ignore()
-        elif self.intake.unsaved and not self._may_lose_fields():
+        elif (loss := self._loss_on_closing()) and not self._may_lose(loss):
             event.ignore()
         else:
             if application := QApplication.instance():
@@ -201,12 +203,23 @@ class Window(QMainWindow):
             self.bench.microscope.close()
             self.session.close()
 
-    def _may_lose_fields(self) -> bool:
-        buttons = QMessageBox.StandardButton
-        text = "Captured fields have not been saved, and will be lost. “Save as files” keeps them."
-        return (
-            QMessageBox.warning(
-                self, "Unsaved fields", text, buttons.Discard | buttons.Cancel, buttons.Cancel
+    def _loss_on_closing(self) -> str:
+        losses = []
+        if self.intake.only_in_memory:
+            losses.append(
+                "Captured fields have not been saved, and will be lost. “Save as files” keeps them."
             )
-            == buttons.Discard
+        if count := self.intake.files_to_add:
+            losses.append(
+                f"Files are still being added to a case. Closing leaves out {counted(count, 'file')}."
+            )
+        if self.session.job.doing:
+            losses.append("The work shown at the foot of the window is not finished.")
+        return " ".join(losses)
+
+    def _may_lose(self, loss: str) -> bool:
+        buttons = QMessageBox.StandardButton
+        answer = QMessageBox.warning(
+            self, "Unfinished work", loss, buttons.Discard | buttons.Cancel, buttons.Cancel
         )
+        return answer == buttons.Discard

@@ -11,6 +11,7 @@ from models.errors import InputError, TrainingError
 from models.model_file import Model
 from models.progress import Progress, quietly
 from pipeline.batch import in_parallel
+from pipeline.cut_outs import is_cut_out_cell
 from pipeline.datasets import Item, digest
 from pipeline.evaluate import Answer, evaluate
 from pipeline.splits import with_test_split
@@ -27,13 +28,14 @@ class Contest:
 
 
 def lessons_for(database: Database, model: Model) -> list[Lesson]:
-    """Lavage cases suit a model of single cells, and all others a model of fields."""
+    """Cut-out cells of lavage cases suit a model of single cells, and other cases a model of fields."""
     recipe = model.card.recipe
     return [
         lesson
         for lesson in signed_lessons(database)
         if (lesson.specimen is SpecimenType.LAVAGE) == (recipe.subject is Subject.CELLS)
         and (lesson.um_per_px or not recipe.scaled)
+        and (recipe.subject is not Subject.CELLS or is_cut_out_cell(lesson.read()))
     ]
 
 

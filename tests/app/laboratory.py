@@ -12,6 +12,7 @@ from app.cases.values import Diagnosis, Draft, Finding, Laboratory, Origin, Pati
 from models.classes import CellClass
 
 PASSWORD = "a long password"
+LABORATORY = Laboratory(name="Test laboratory", barcode_examples=("S-01", "S-120", "[S27-00142]-A1-2"))
 MALIGNANT = Diagnosis(wording="Squamous cell carcinoma", finding=Finding.MALIGNANT, icd_o="8070/3")
 NEGATIVE = Diagnosis(wording="No malignancy seen in the fields examined", finding=Finding.NEGATIVE)
 
@@ -28,9 +29,7 @@ def origin():
 class Lab:
     def __init__(self, database, drawn, analysed):
         self.database, self._drawn, self._analysed = database, drawn, analysed
-        self.admin = accounts.set_up(
-            database, Laboratory(name="Test laboratory"), "admin", "Administrator", Role(0), PASSWORD
-        )
+        self.admin = accounts.set_up(database, LABORATORY, "admin", "Administrator", Role(0), PASSWORD)
         self.technician = self.hire("technician", Role.TECHNICIAN)
         self.pathologist = self.hire("pathologist", Role.PATHOLOGIST)
 

@@ -21,6 +21,8 @@ class Postgres:
         self._run(
             "initdb", "-D", "data", "-U", "lcds", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"
         )
+        rules = self._folder / "data" / "pg_hba.conf"
+        rules.write_text(f"local all guarded scram-sha-256\n{rules.read_text()}")
         self.start()
 
     def start(self):
@@ -39,10 +41,13 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop")
 
-    def new_database(self):
+    def new_database(self, *options):
         name = f"test_{uuid4().hex}"
-        self._run("createdb", "-h", str(self._folder), "-U", "lcds", name)
+        self._run("createdb", "-h", str(self._folder), "-U", "lcds", *options, name)
         return f"postgresql://lcds@/{name}?host={self._folder}"
+
+    def execute(self, statement):
+        self._run("psql", "-h", str(self._folder), "-U", "lcds", "-d", "postgres", "-c", statement)
 
     def close(self):
         self.stop()

@@ -1,44 +1,73 @@
 """The dialogs that start a case, and that add a slide to one."""
 
-from PySide6.QtWidgets import QWidget
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.cases import cases
-from app.cases.reading import Case
+from app.cases.barcodes import clean
+from app.cases.reading import Case, Recognition, recognise
 from app.gui.dialogs.form import Form
 from app.gui.session import Session
+from app.gui.widgets import WARNING
 from models.errors import InputError
 
 
-def new_case(parent: QWidget, session: Session, accession: str = "") -> Form:
-    form = Form(
-        parent,
-        session,
-        "Start a case",
-        "Type or scan the accession number on the slide. A known one opens its case.",
-        "Start",
-    )
-    box = form.barcode("Accession number", accession, submits=True)
+class BarcodeForm(Form):
+    """Takes one barcode. One of a strange shape needs a tick, which no scanner can give."""
 
-    def start() -> None:
-        if not box.text().strip():
-            raise InputError("A case needs an accession number.")
-        session.open_barcode(box.text())
+    def ask_for(self, title: str, text: str, use: Callable[[str], object]) -> None:
+        self._use = use
+        self.box = self.barcode(title, text, submits=True)
+        self.even_so = self.add("", QCheckBox("It is &right even so"))
+        self.box.textChanged.connect(self._forget_doubt)
+        self._forget_doubt()
+
+    def _forget_doubt(self) -> None:
+        self.even_so.setChecked(False)
+        self.rows.setRowVisible(self.even_so, False)
+        self.notice.set("")
+
+    def submit(self) -> None:
+        text = self.box.text()
+        if not clean(text):
+            raise InputError("Type or scan a barcode.")
+        look = partial(recognise, self.session.database, [text])
+        self.session.records.run(look, self.while_open(partial(self._use_if_sure, text)), self.refuse)
+
+    def _use_if_sure(self, text: str, recognised: list[Recognition]) -> None:
+        if recognised != [Recognition.STRANGE] or self.even_so.isChecked():
+            self._use(text)
+        else:
+            self.doubt_shape()
+
+    def doubt_shape(self) -> None:
+        self.rows.setRowVisible(self.even_so, True)
+        advice = "An administrator states their shape in Settings > Laboratory."
+        self.say(self.notice, f"This does not look like one of the laboratory's barcodes. {advice}", WARNING)
+
+
+def new_case(parent: QWidget, session: Session, accession: str = "") -> BarcodeForm:
+    intro = "Type or scan the accession number on the slide. A known one opens its case."
+    form = BarcodeForm(parent, session, "Start a case", intro, "Start")
+
+    def start(barcode: str) -> None:
+        session.open_barcode(barcode)
         form.accept()
 
-    form.on_submit = start
+    form.ask_for("Accession number", accession, start)
     return form
 
 
 def add_slide(parent: QWidget, session: Session, case: Case) -> Form:
     intro = f"Another slide of {case.title}. Its barcode will open this case."
-    form = Form(parent, session, "Add a slide", intro, "Add")
-    box = form.barcode("Slide barcode", submits=True)
+    form = BarcodeForm(parent, session, "Add a slide", intro, "Add")
 
-    def add() -> None:
-        barcode = box.text()
+    def add(barcode: str) -> None:
         form.act(
             lambda actor: cases.add_slide(actor, case.id, barcode), lambda _: session.open_barcode(barcode)
         )
 
-    form.on_submit = add
+    form.ask_for("Slide barcode", "", add)
     return form

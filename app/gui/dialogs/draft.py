@@ -14,7 +14,7 @@ from app.cases.drafting import count_tumour, draft_report, pictured_fields
 from app.cases.errors import Conflict
 from app.cases.readiness import disagreement, obstacles
 from app.cases.reading import Case, read_case
-from app.cases.values import Diagnosis, Draft, Finding, TumourFraction
+from app.cases.values import CancerType, Diagnosis, Draft, Finding, TumourFraction
 from app.gui.dialogs.field_ticks import FieldTicks
 from app.gui.dialogs.form import Form
 from app.gui.dialogs.preview import Preview, rendered
@@ -25,6 +25,17 @@ from app.reports.pdf import render_pdf
 from models.errors import InputError
 
 _OWN_WORDS = "Another diagnosis, in my own words"
+_OWN_KINDS: dict[str, tuple[Finding, tuple[CancerType, ...]]] = {
+    "It is not a malignant diagnosis": (Finding.OTHER, ()),
+    "It is malignant: an adenocarcinoma": (Finding.MALIGNANT, ("adenocarcinoma",)),
+    "It is malignant: a squamous cell carcinoma": (Finding.MALIGNANT, ("squamous",)),
+    "It is malignant: a small cell carcinoma": (Finding.MALIGNANT, ("small_cell",)),
+    "It is malignant: a non-small cell carcinoma": (
+        Finding.MALIGNANT,
+        ("adenocarcinoma", "squamous", "large_cell"),
+    ),
+    "It is malignant, of another kind": (Finding.MALIGNANT, ()),
+}
 
 
 class DraftReport(Form):
@@ -51,7 +62,9 @@ class DraftReport(Form):
     def _build(self, draft: Draft) -> None:
         self.rows.setRowWrapPolicy(self.rows.RowWrapPolicy.WrapAllRows)
         self.rows.setVerticalSpacing(3)
-        own = draft.diagnosis if draft.diagnosis and draft.diagnosis not in self._offered else None
+        offered = [(offer.wording, offer.finding) for offer in self._offered]
+        chosen = draft.diagnosis
+        own = chosen if chosen and (chosen.wording, chosen.finding) not in offered else None
         current = _OWN_WORDS if own else draft.diagnosis.wording if draft.diagnosis else ""
         self.diagnosis = self.choice(
             "Diagnosis", ["", *(offer.wording for offer in self._offered), _OWN_WORDS], current
@@ -59,6 +72,8 @@ class DraftReport(Form):
         self.own_words = self.line(
             "", own.wording if own else "", "such as carcinoid tumour, metastasis or granuloma"
         )
+        self.own_kind = self.choice("", list(_OWN_KINDS), _kind_of(own) if own else "")
+        self.own_kind.setAccessibleName("What the diagnosis counts as")
         self.description = self.text("Microscopic description", draft.description)
         self.comment = self.text("Comment", draft.comment)
         self.limitations = self.line("Limits of the specimen", draft.limitations)
@@ -87,12 +102,14 @@ class DraftReport(Form):
             self.limitations,
             self.pictures,
             self.outlines,
+            self.own_kind,
             self.password,
         )
         for editor in editors:
             editor.setEnabled(self._may_write)
         for changed in (
             self.diagnosis.currentIndexChanged,
+            self.own_kind.currentIndexChanged,
             self.fraction.clicked,
             self.outlines.clicked,
             *(box.textChanged for box in editors[1:5]),
@@ -101,16 +118,21 @@ class DraftReport(Form):
         self.pictures.itemChanged.connect(self._choose_pictures)
         self.diagnosis.currentIndexChanged.connect(self._start_signing_anew)
         self.even_so.toggled.connect(self._offer_signing)
-        self.rows.setRowVisible(self.own_words, bool(own))
+        self._show_own_words()
         if draft.diagnosis:
             self.password.setFocus()  # typed on the list of diagnoses, it would choose another
+
+    def _show_own_words(self) -> None:
+        for editor in (self.own_words, self.own_kind):
+            self.rows.setRowVisible(editor, self.diagnosis.currentText() == _OWN_WORDS)
 
     def _start_signing_anew(self) -> None:
         self.password.clear()
         self.even_so.setChecked(False)
 
     def _read(self) -> Draft:
-        own = Diagnosis(wording=self.own_words.text(), finding=Finding.OTHER)
+        finding, fits = _OWN_KINDS[self.own_kind.currentText()]
+        own = Diagnosis(wording=self.own_words.text(), finding=finding, fits=fits)
         diagnosis = [None, *self._offered, own][self.diagnosis.currentIndex()]
         confirmed = self._counted if self.fraction.isChecked() else None
         return Draft(
@@ -128,7 +150,7 @@ class DraftReport(Form):
         self._edited()
 
     def _edited(self) -> None:
-        self.rows.setRowVisible(self.own_words, self.diagnosis.currentText() == _OWN_WORDS)
+        self._show_own_words()
         self.ok.setEnabled(False)
         self._typing.start()
 
@@ -215,6 +237,11 @@ class DraftReport(Form):
         else:
             self._given_up = draft
             self.act(partial(cases.save_draft, case_id=self._case.id, seen=self._saved, draft=draft))
+
+
+def _kind_of(own: Diagnosis) -> str:
+    kinds = (title for title, kind in _OWN_KINDS.items() if kind == (own.finding, own.fits or ()))
+    return next(kinds, "")
 
 
 def _prepare(

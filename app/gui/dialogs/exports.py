@@ -11,7 +11,6 @@ from app.exchange.research import export_research
 from app.gui.dialogs.form import Form
 from app.gui.session import Session
 from app.gui.widgets import button, having, panel, row
-from app.words import counted
 from models.errors import InputError
 
 _FORMATS = {
@@ -59,9 +58,7 @@ class ExportCase(_Export):
             raise InputError("Tick at least one format.")
         session.remember(export_folder=str(folder))
         work = partial(export_case, session.database, account_id, case, folder, kinds)
-        session.job.run(
-            work, lambda count: session.remark.emit(f"Wrote {counted(count, 'file')} to {folder}.")
-        )
+        session.job.run(work, session.remark.emit)
         self.accept()
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 
 from app.cases.accounts import Role
 from app.cases.database import Database
-from app.cases.issued import Issued, is_replaced, issued_reports, print_report, signed_pdf
+from app.cases.issued import Issued, is_replaced, issued_reports, print_report
 from app.cases.reading import Case
 from app.gui.dialogs.amending import Addendum, amendment
 from app.gui.dialogs.form import Form
@@ -16,6 +16,7 @@ from app.gui.session import Session
 from app.gui.tasks import Latest
 from app.gui.widgets import button, panel, row
 from app.reports import printing
+from app.reports.copies import copy_of
 from app.reports.document import moment
 from models.errors import InputError
 
@@ -77,7 +78,9 @@ class IssuedReports(Form):
         if place >= 0:
             if is_replaced(self._issued[place], self._issued):
                 self.warn(InputError("An amendment has replaced this report. Do not send it out as current."))
-            work = partial(_prepare, self.session.database, self._issued[place].id, self.devicePixelRatioF())
+            work = partial(
+                _prepare, self.session.database, self._issued[place], self._issued, self.devicePixelRatioF()
+            )
             self._previews.run(
                 work, self.while_open(lambda ready: self.preview.show_pdf(*ready)), self.refuse
             )
@@ -89,12 +92,12 @@ class IssuedReports(Form):
         if not self.printer.currentText() or not self._issued:
             raise InputError("There is no printer to send it to. Save it as a PDF instead.")
         session, printer = self.session, self.printer.currentText()
-        work = partial(
-            print_report,
-            case_id=self._case.id,
-            issued=self._issued[self.reports.currentRow()],
-            send=partial(printing.send, printer),
-        )
+        issued, one = self._issued, self._issued[self.reports.currentRow()]
+
+        def send() -> str:
+            return printing.send(printer, copy_of(session.database, one, issued))
+
+        work = partial(print_report, case_id=self._case.id, issued=one, send=send)
         self.act(
             work,
             lambda job: session.remark.emit(f"The printer {printer} has taken the report, as job {job}."),
@@ -107,6 +110,8 @@ class IssuedReports(Form):
         amendment(self, self.session, self._case, self.accept).open()
 
 
-def _prepare(database: Database, report_id: int, density: float) -> tuple[bytes, list[QImage]]:
-    pdf = signed_pdf(database, report_id)
+def _prepare(
+    database: Database, one: Issued, issued: list[Issued], density: float
+) -> tuple[bytes, list[QImage]]:
+    pdf = copy_of(database, one, issued)
     return pdf, rendered(pdf, density)

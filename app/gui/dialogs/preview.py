@@ -53,7 +53,7 @@ class Preview(QScrollArea):
 
         def write(actor: Actor) -> None:
             assert pdf
-            write_file(path, pdf, private=True)
+            write_file(path, pdf)
             trail.note(actor.database, actor.account.id, f"Saved {what} as a PDF", case_id)
 
         if pdf:

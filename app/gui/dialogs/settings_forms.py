@@ -33,6 +33,10 @@ class LaboratoryForm(Form):
             "Lock when idle for",
             QSpinBox(minimum=1, maximum=120, value=lab.lock_after_minutes, suffix=" minutes"),
         )
+        self.barcodes = self.text("Barcodes, by example", "\n".join(lab.barcode_examples))
+        self.barcodes.setPlaceholderText(
+            "[S27-00142]-A1-2\nOne shape a line, with brackets round the accession number."
+        )
 
     def _choose_logo(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Logo", filter=IMAGE_FILTER)[0]:
@@ -50,6 +54,7 @@ class LaboratoryForm(Form):
             logo=self._logo,
             paper="A4" if self.paper.currentIndex() == 0 else "Letter",
             lock_after_minutes=self.minutes.value(),
+            barcode_examples=tuple(filter(str.strip, self.barcodes.toPlainText().splitlines())),
         )
         session = self.session
         self.act(partial(accounts.save_laboratory, lab=lab), lambda _: session.actor_changed.emit())

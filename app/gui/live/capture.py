@@ -1,5 +1,6 @@
 """Capture, by key or by itself, with the guards that keep a field out of the wrong case."""
 
+import time
 from collections import deque
 from functools import partial
 from pathlib import Path
@@ -11,8 +12,9 @@ from PySide6.QtWidgets import QApplication
 from app.cases.accounts import BENCH
 from app.cases.fields import NewField, small_picture
 from app.cases.reading import Case
+from app.cases.spool import Unsaved
 from app.cases.values import Origin
-from app.gui.intake import Intake, Unsaved
+from app.gui.intake import Intake
 from app.gui.live.frames import AutoCapture, LiveFrame
 from app.gui.live.microscope import Microscope
 from app.gui.live.verdicts import Verdicts
@@ -78,6 +80,7 @@ class Capture(QObject):
         if self._session.slide_doubt:
             self._ask_about_slide(case)
         else:
+            self._session.last_capture = time.monotonic(), case.accession
             self._take(live.frame, live.thumbnail, case)
             self._checks.run(partial(self._duplicate_of, live, case), self._warn_of_duplicate)
 

@@ -164,7 +164,7 @@ class ModelsPage(QWidget):
                 self, "Save the model", safe_stem(model.card.title) + SUFFIX, _FILES
             )[0]
         ):
-            self._session.viewing.run(lambda: write_file(Path(file), model_bytes(model)))
+            self._session.viewing.run(lambda: write_file(Path(file), model_bytes(model), private=False))
 
     def _ask_compare(self) -> None:
         if folder := labelled_folder(self):

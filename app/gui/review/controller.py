@@ -1,5 +1,6 @@
 """Review at keyboard speed: steps through cells and fields, and records decisions."""
 
+import time
 from dataclasses import replace
 from functools import partial
 
@@ -8,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPoint, Signal
 from PySide6.QtWidgets import QMenu
 
-from app.cases.accounts import Role
+from app.cases.accounts import Actor, Role
 from app.cases.decisions import Decision, Reviewed, kind_title
 from app.cases.reviewing import decide, note_shown, undo
 from app.gui.canvas import Tool
@@ -172,13 +173,15 @@ class Review(QObject):
         self._session.remark.emit("Your last decision was undone.")
 
     def _record(self, decision: Decision) -> None:
-        if shown := self._viewer.shown:
-            self._session.act(
-                lambda actor: decide(actor, shown.field, decision),
-                failed=lambda error: self._session.problem.emit(
-                    f"Your decision on field {shown.field.number} was not saved. {error}"
-                ),
-            )
+        session, shown, now = self._session, self._viewer.shown, time.monotonic()
+        if not shown:
+            return
+
+        def store(actor: Actor) -> None:
+            session.recent_decisions[decide(actor, shown.field, decision)] = now
+
+        failure = f"Your decision on field {shown.field.number} was not saved."
+        session.act(store, failed=lambda error: session.problem.emit(f"{failure} {error}"))
 
     def _click(self, x: float, y: float, adding: bool) -> None:
         if not (reviewed := self.reviewed):

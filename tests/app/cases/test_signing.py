@@ -171,9 +171,14 @@ def test_a_laboratory_can_edit_the_wording(tmp_path):
     [
         (CellClass.SQUAMOUS, MALIGNANT, ""),
         (CellClass.CANCER, MALIGNANT, ""),
-        (CellClass.SQUAMOUS, Diagnosis(wording="Malignant", finding=Finding.MALIGNANT), ""),
+        (CellClass.SQUAMOUS, Diagnosis(wording="Own", finding=Finding.MALIGNANT, fits=("squamous",)), ""),
+        (
+            CellClass.SQUAMOUS,
+            Diagnosis(wording="Own", finding=Finding.MALIGNANT),
+            "Squamous cell carcinoma was decided in field 1.",
+        ),
         (CellClass.NORMAL, NEGATIVE, ""),
-        (CellClass.ADENOCARCINOMA, MALIGNANT, "The fields were decided as adenocarcinoma."),
+        (CellClass.ADENOCARCINOMA, MALIGNANT, "Adenocarcinoma was decided in field 1."),
         (CellClass.NORMAL, MALIGNANT, "No field or cell was decided as cancer."),
         (CellClass.SQUAMOUS, Diagnosis(wording="Non-diagnostic"), "Cancer was decided in field 1."),
     ],
@@ -223,8 +228,28 @@ def test_no_change_hides_under_an_abandoned_amendment(lab, change):
 
 
 def test_a_disagreement_is_signed_only_once_confirmed(lab):
-    case = lab.draft(lab.ready(), MALIGNANT.model_copy(update={"wording": "Adenocarcinoma"}))
+    case = lab.draft(
+        lab.ready(), MALIGNANT.model_copy(update={"wording": "Adenocarcinoma", "icd_o": "8140/3"})
+    )
     with pytest.raises(Refused, match="even so"):
         sign(lab, case)
     signing.sign(lab.pathologist, case, PASSWORD, as_json, even_so=True)
     assert lab.read(case).status is Status.SIGNED
+
+
+@pytest.mark.parametrize(
+    ("decided", "chosen", "said"),
+    [
+        ([3], "Non-small", "Small cell carcinoma was decided in field 1."),
+        ([1, 2, 4], "Non-small", ""),
+        ([2, 1], "Squamous", "Adenocarcinoma was decided in field 2."),
+        ([3, 5], "Small", ""),
+    ],
+)
+def test_every_decided_type_must_fit_the_diagnosis(lab, tmp_path, decided, chosen, said):
+    case = lab.case("S-1", [CellClass.SQUAMOUS] * len(decided))
+    for field, kind in zip(case.fields, decided, strict=True):
+        decide(lab.pathologist, field, Decision.on_field(CellClass(kind)))
+    [diagnosis] = (d for d in wording.diagnoses(tmp_path, SpecimenType.CORE) if d.wording.startswith(chosen))
+    assert disagreement(lab.draft(case, diagnosis)) == said
+    assert disagreement(lab.draft(case, diagnosis.model_copy(update={"fits": None}))) == said

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from pipeline.reading.files import read_image
 
@@ -29,3 +30,26 @@ def test_the_doctor_looks_at_everything(lcds):
     assert all(
         f" {part}: " in run.out for part in ("Workspace", "Models", "Display", "Cameras", "Fonts", "Printers")
     )
+
+
+@pytest.mark.parametrize("command", ["train", "teach", "analyze", "capture", "compare"])
+def test_no_command_replaces_a_file_unasked_or_the_records_ever(lcds, folder, tmp_path, command):
+    (scores := tmp_path / "scores.csv").write_text("name,a,b\nx,1,2\ny,1,3\n")
+    arguments = {
+        "train": ("train", folder, "--out"),
+        "teach": ("teach", "--out"),
+        "analyze": ("analyze", folder / "normal.png", "--model=practice", "--report"),
+        "capture": ("capture", "--camera", f"virtual:{folder / 'normal.png'}", "--out"),
+        "compare": ("compare", scores, "--diagram"),
+    }[command]
+    suffix = ".pdf" if command == "analyze" else ".png"
+    (own := tmp_path / f"own{suffix}").write_text("mine")
+    run = lcds(*arguments, own)
+    assert (run.code, "--overwrite" in run.err, own.read_text()) == (2, True, "mine")
+    lcds("backup", backup := tmp_path / f"backup{suffix}")
+    for kept in (backup, tmp_path / "workspace" / "records.sqlite"):
+        before = kept.read_bytes()
+        assert (lcds(*arguments, kept, "--overwrite").code, kept.read_bytes()) == (2, before)
+    if command not in ("train", "teach"):
+        assert lcds(*arguments, own, "--overwrite").code == 0
+        assert own.read_bytes() != b"mine"

@@ -1,16 +1,24 @@
+import json
+import os
 import shutil
 import subprocess
+from contextlib import closing
 
 import numpy as np
 import pydicom
+import pypdfium2
 import pytest
+import shapely
 
-from app.cases import fields, signing
+from app.cases import cases, fields, signing
+from app.cases.amending import begin_amendment
 from app.cases.decisions import Decision
 from app.cases.errors import Refused
 from app.cases.fields import NewField
 from app.cases.issued import signed_pdf
 from app.cases.reviewing import decide
+from app.cases.values import Specimen
+from app.exchange.case import export_case
 from app.exchange.dicom import export_dicom
 from app.exchange.research import export_research
 from app.reports.pdf import render_pdf
@@ -57,3 +65,53 @@ def test_the_research_export_names_nobody_and_is_a_data_set(lab, tmp_path):
     everything = b"".join(file.name.encode() + file.read_bytes() for file in folder.rglob("*.*"))
     assert not any(word in everything for word in (b"ACCESSION", b"Secret", b"drawn"))
     assert export_research(lab.database, None, tmp_path / "out") != folder
+
+
+def exported(lab, case, folder):
+    export_dicom(lab.database, lab.read(case), folder)
+    return {file.stem.split("_")[-1]: pydicom.dcmread(file) for file in folder.iterdir()}
+
+
+@pytest.mark.parametrize("side", ["Right", "Left"])
+def test_an_amendment_gives_new_uids_to_what_it_changes(qapp, lab, tmp_path, side):
+    case = lab.ready()
+    cases.save_details(lab.technician, case, case.patient, Specimen(side="Left"))
+    signing.sign(lab.pathologist, lab.read(case), PASSWORD, render_pdf)
+    before = exported(lab, case, tmp_path / "before")
+    begin_amendment(lab.pathologist, case.id, "A correction")
+    cases.save_details(lab.technician, lab.read(case), case.patient, Specimen(side=side))
+    signing.sign(lab.pathologist, lab.read(case), PASSWORD, render_pdf)
+    after = exported(lab, case, tmp_path / "after")
+    assert after["field-1"].ImageLaterality == side[0]
+    assert (after["field-1"].SOPInstanceUID == before["field-1"].SOPInstanceUID) == (side == "Left")
+    assert after["field-1"].StudyInstanceUID == before["field-1"].StudyInstanceUID
+    replaced = after["report-1-replaced"]
+    assert replaced.SOPInstanceUID != before["report-1"].SOPInstanceUID
+    assert replaced.DocumentTitle.startswith("REPLACED by report 2")
+    for document, is_replaced in ((replaced, True), (after["report-2"], False)):
+        with closing(pypdfium2.PdfDocument(document.EncapsulatedDocument)) as pdf:
+            texts = [page.get_textpage().get_text_bounded() for page in pdf]
+        assert all(
+            ("REPLACED by report 2" in text) == is_replaced and "Test patient" in text for text in texts
+        )
+
+
+def test_a_long_name_is_not_cut_in_silence(lab, tmp_path):
+    case = lab.signed(name="A very long name " * 5)
+    assert "too long for DICOM" in export_case(lab.database, None, case, tmp_path / "told", ["dicom"])
+    image = exported(lab, case, tmp_path / "out")["field-1"]
+    assert image.PatientName.family_name.endswith("...")
+    assert case.patient.name in image.PatientComments
+
+
+def test_exports_are_private_and_hold_the_cells_marked_as_missed(lab, analysed, tmp_path):
+    case = lab.ready()
+    point = next((x, 5) for x in range(5, 800) if analysed[2].cell_at(x, 5) is None)
+    decide(lab.pathologist, case.fields[0], Decision.on_cells([point], [CellClass.SQUAMOUS]))
+    export_case(lab.database, None, lab.read(case), tmp_path / "out", ["geojson", "csv", "png", "ome-tiff"])
+    [file] = (tmp_path / "out").glob("*.geojson")
+    *found, marked = json.loads(file.read_text())["features"]
+    assert (len(found), marked["properties"]["name"]) == (len(analysed[2].measurements), "decided squamous")
+    assert shapely.Polygon(marked["geometry"]["coordinates"][0]).contains(shapely.Point(point))
+    if os.name == "posix":
+        assert not any(path.stat().st_mode & 0o077 for path in (file.parent, *file.parent.iterdir()))

@@ -45,6 +45,17 @@ class Person:
         self.qtbot.wait(HOLD_MS + 60)
         self.settle()
 
+    def scan_slowly(self, barcode, gaps_ms, ending=Qt.Key.Key_Return):
+        for character, gap_ms in zip(barcode, gaps_ms, strict=False):
+            QTest.keyClicks(self.target(), character)
+            self.qtbot.wait(gap_ms)
+        if ending:
+            self.press(ending)
+
+    def confirm_barcode(self):
+        self.dialog().even_so.click()
+        self.submit(self.dialog())
+
     def dialogs(self):
         return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
 

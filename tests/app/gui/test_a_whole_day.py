@@ -14,7 +14,7 @@ Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
 
 
 def test_from_capture_to_a_signed_pdf(person, tmp_path):
-    person.scan("S27-0001")
+    person.scan("S27-00001")
     person.command("Details")
     details = person.dialog()
     details.identifier.setText("P-1")
@@ -25,7 +25,7 @@ def test_from_capture_to_a_signed_pdf(person, tmp_path):
     assert [field.summary.verdict for field in person.session.case.fields] == [Verdict.CANCER, Verdict.NORMAL]
     person.command("Send for review")
 
-    person.scan("s27-0001")
+    person.scan("s27-00001")
     assert person.viewer.verdict.text() == "Cancer: squamous cell carcinoma"
     person.press(Key.Key_Return, SHIFT)
     person.command("Report")
@@ -42,7 +42,7 @@ def test_from_capture_to_a_signed_pdf(person, tmp_path):
     person.settle()
     assert (tmp_path / "report.pdf").read_bytes() == signed_pdf(person.session.database, 1)
     [text] = page_texts(tmp_path / "report.pdf")
-    assert all(part in text for part in ("Test <i>patient</i>", "S27-0001", "Final report", "SYNTHETIC"))
+    assert all(part in text for part in ("Test <i>patient</i>", "S27-00001", "Final report", "SYNTHETIC"))
     naming = [label for label in person.window.findChildren(QLabel) if "<i>" in label.text()]
     assert naming
     assert all(label.textFormat() is Qt.TextFormat.PlainText for label in naming)

@@ -1,15 +1,20 @@
+from itertools import repeat
+
 import pytest
+import sqlalchemy as sql
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from app.cases import schema
 from models.classes import CellClass
 
 
 @pytest.mark.parametrize("ending", [Qt.Key.Key_Return, Qt.Key.Key_Tab, None])
 @pytest.mark.parametrize("at_microscope", [True, False])
 def test_a_barcode_made_of_shortcuts_fires_none(person, lab, ending, at_microscope):
+    barcode = lab.case("N1 C234-FAWOXGLMVR0+").accession
     case = lab.case("S-01", [CellClass.SQUAMOUS])
     person.session.open_case(case.id)
     person.settle()
@@ -21,7 +26,6 @@ def test_a_barcode_made_of_shortcuts_fires_none(person, lab, ending, at_microsco
     fired = []
     for key, action in person.window.keys.shortcuts:
         action.triggered.connect(lambda *_, key=key: fired.append(key))
-    barcode = "N1 C234-FAWOXGLMVR0+"
     QTest.keyClicks(person.target(), barcode)
     if ending:
         QTest.keyClick(person.target(), ending)
@@ -69,13 +73,13 @@ def test_a_pedal_on_a_review_key_leaves_that_key_its_use(person, lab, reviewing)
 
 
 def test_a_scanners_doubled_character_is_no_repeat(person):
-    for character, repeats in zip("S100", (False, False, False, True), strict=True):
+    for character, repeats in zip("S-00", (False, False, False, True), strict=True):
         press = QKeyEvent(
             QEvent.Type.KeyPress, ord(character), Qt.KeyboardModifier.NoModifier, character, repeats
         )
         QApplication.sendEvent(person.target(), press)
     person.press(Qt.Key.Key_Return)
-    assert person.session.case.accession == "S100"
+    assert person.session.case.accession == "S-00"
 
 
 @pytest.fixture
@@ -89,6 +93,7 @@ def reviewing(person, lab):
 
 
 def test_a_scan_over_the_decision_menu_decides_nothing_but_a_key_does(person, lab, reviewing):
+    lab.case("N27-004")
     person.press(Qt.Key.Key_F)
     person.scan("N27-004")
     assert person.session.case.accession == "N27-004"
@@ -134,3 +139,94 @@ def test_a_path_can_be_typed_into_a_file_dialog(person, tmp_path):
     assert QFileDialog.getExistingDirectory(
         person.window, options=QFileDialog.Option.DontUseNativeDialog
     ) == str(tmp_path)
+
+
+RHYTHMS = {
+    "130 ms a key": [130] * 9,
+    "300 ms a key": [300] * 9,
+    "a stall of 150 ms": [0, 0, 0, 150, 0, 0, 0, 0, 0],
+    "a stall of over a second": [0, 0, 0, 1200, 0, 0, 0, 0, 0],
+    "a stall before the last digit": [0, 0, 0, 0, 0, 0, 0, 1200, 0],
+    "a stall after each of the first keys": [200, 200, 200, 0, 0, 0, 0, 0, 0],
+}
+
+
+@pytest.mark.parametrize("rhythm", RHYTHMS)
+@pytest.mark.parametrize("barcode", ["S27-00002", "C21-00002"])
+def test_a_slow_or_uneven_scan_opens_its_case_and_leaves_no_decision(person, lab, reviewing, rhythm, barcode):
+    person.press(Qt.Key.Key_Right)
+    person.scan_slowly(barcode, RHYTHMS[rhythm])
+    assert person.session.case.accession == barcode
+    assert not lab.read(reviewing).fields[0].decisions.standing
+
+
+def test_a_slow_scan_made_only_of_commands_is_taken_back(person, lab, reviewing):
+    other = lab.case("1234")
+    person.press(Qt.Key.Key_Right)
+    person.scan_slowly("1234", repeat(160))
+    assert person.session.case.id == other.id
+    assert not lab.read(reviewing).fields[0].decisions.standing
+
+
+def test_a_persons_own_decisions_outlast_a_scan(person, lab, reviewing):
+    person.press(Qt.Key.Key_Right)
+    person.scan_slowly("N12N", repeat(160))
+    person.press(Qt.Key.Key_N)
+    person.scan("S27-00002")
+    assert person.session.case.accession == "S27-00002"
+    assert len(lab.read(reviewing).fields[0].decisions.standing) == 6
+
+
+def test_a_scan_that_could_be_two_barcodes_opens_neither(person, lab, reviewing):
+    lab.case("00002")
+    person.scan_slowly("S27-00002", RHYTHMS["a stall of 150 ms"])
+    assert not person.session.case
+    assert "Scan it again" in person.problem
+
+
+def test_a_scan_that_never_ends_stops_capture(person):
+    person.scan("S-01")
+    person.scan_slowly("S27-000", repeat(130), ending=None)
+    person.until(lambda: person.problem)
+    person.capture(CellClass.NORMAL)
+    assert "may be a scanned barcode" in person.problem
+    assert not person.session.case.fields
+
+
+@pytest.mark.parametrize("box", ["diagnosis", "description", "password"])
+def test_a_slow_scan_over_a_dialog_puts_the_slide_in_doubt(person, lab, reviewing, box):
+    person.command("Report")
+    getattr(person.dialog(), box).setFocus()
+    person.scan_slowly("S27-00002", repeat(130))
+    assert person.session.slide_doubt
+    assert person.dialog().diagnosis.currentText() == ""
+
+
+def test_a_password_typed_outside_its_box_is_stored_nowhere(person, lab):
+    for _ in range(2):  # the second goes into the dialog that the first opens
+        person.scan("hunter2secret")
+    assert "does not look like" in person.dialog().notice.text()
+    with lab.database.reading() as connection:
+        stored = [connection.execute(sql.select(table)).all() for table in schema.metadata.sorted_tables]
+    assert "hunter2" not in str(stored)
+    person.confirm_barcode()
+    assert "hunter2secret" in person.session.case.accession
+
+
+def test_with_no_pedal_an_unmapped_key_captures_nothing(person):
+    person.scan("S-01")
+    person.look_at(400, 300)
+    for key in (0, Qt.Key.Key_unknown):
+        QApplication.sendEvent(
+            person.target(), QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier.NoModifier)
+        )
+    person.settle()
+    assert not person.session.case.fields
+
+
+def test_a_field_captured_by_a_barcodes_first_key_is_pointed_out(person):
+    person.session.remember(pedal_key="B")
+    person.scan("S-01")
+    person.look_at(400, 300)
+    person.scan_slowly("B27-00002", repeat(160))
+    assert "captured a field into case S-01" in person.problem

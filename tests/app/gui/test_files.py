@@ -21,6 +21,7 @@ def test_each_page_becomes_a_field_with_the_files_own_scale_and_can_be_exported(
     scale = {"resolution": (25_000, 25_000), "resolutionunit": "CENTIMETER"}
     tifffile.imwrite(tmp_path / "two.tif", np.stack([drawn[0].rgb, drawn[2].rgb]), **scale)
     person.scan("S/01")
+    person.confirm_barcode()
     person.window.open_paths([tmp_path / "two.tif"])
     person.settle()
     assert (person.dialog().own_scales.text(), person.dialog().scale.text()) == ("0.4 µm per pixel", "")

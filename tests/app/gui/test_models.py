@@ -50,7 +50,7 @@ def test_all_five_classes_from_teaching_to_report(person, lab):
     give_reason(person, page.use)
     assert person.session.model.card.title == "own 1"
 
-    person.scan("S-NEW")
+    person.scan("S-999")
     for kind in range(5):
         person.capture(kind)
     case = person.session.case

@@ -1,9 +1,15 @@
+import threading
+
 import numpy as np
 import pytest
 import sqlalchemy as sql
+from PySide6.QtWidgets import QMessageBox
 
+from app.cases import fields
 from app.cases.integrity import check
+from app.gui.tasks import Latest
 from models.classes import CellClass
+from models.errors import InputError
 from pipeline.images import encode_image
 from pipeline.reading.files import read_image
 
@@ -85,8 +91,9 @@ def test_a_bad_file_is_named_and_the_rest_are_added(person, files):
 
 @pytest.mark.parametrize("stop", ["cancel", "close"])
 def test_stopping_mid_analysis_is_clean_and_the_rest_is_analysed_next_time(
-    person, lab, files, open_window, stop
+    person, lab, files, open_window, stop, monkeypatch
 ):
+    monkeypatch.setattr(QMessageBox, "warning", lambda *_: QMessageBox.StandardButton.Discard)
     case = start_adding(person, files)
     person.until(lambda: person.window.intake.done)
     person.window.status.cancel.click() if stop == "cancel" else person.window.close()
@@ -105,3 +112,58 @@ def test_a_draft_is_saved_as_it_is_typed(person, lab):
     person.command("Report")
     person.dialog().comment.setPlainText("Typed, and not yet closed.")
     person.until(lambda: lab.read(case).draft.comment == "Typed, and not yet closed.")
+
+
+def test_closing_in_an_import_asks_first(person, files, monkeypatch):
+    asked = []
+    monkeypatch.setattr(QMessageBox, "warning", lambda *said: asked.append(said[2]))
+    start_adding(person, files)
+    assert not person.window.close()
+    assert "leaves out 11 files" in asked[0]
+    person.settle()
+    assert len(person.session.case.fields) == 12
+
+
+@pytest.mark.parametrize("workspace", ["postgres"], indirect=True)
+def test_a_field_that_cannot_reach_the_server_outlasts_a_restart(person, lab, postgres, open_window, drawn):
+    person.scan("S-01")
+    case, spool = person.session.case, person.session.workspace.folder / "unsaved"
+    postgres.stop()
+    try:
+        person.capture(CellClass.SQUAMOUS)
+        person.until(lambda: "safe on this computer" in person.window.notices.unsaved.text())
+        assert person.window.close()
+    finally:
+        postgres.start()
+    again = open_window()
+    again.until(lambda: not list(spool.iterdir()))
+    [field] = lab.read(case).fields
+    assert np.array_equal(fields.read_image(lab.database, field.id).rgb, drawn[CellClass.SQUAMOUS].rgb)
+
+
+def test_a_cancelled_job_delivers_no_failure(person):
+    latest, began, cancelled = Latest(person.session.viewing), threading.Event(), threading.Event()
+
+    def fail():
+        began.set()
+        cancelled.wait()
+        raise InputError("Too late.")
+
+    latest.run(fail, print)
+    began.wait()
+    latest.cancel()
+    cancelled.set()
+    person.settle()
+    assert not person.problem
+
+
+def test_a_typed_diagnosis_can_count_as_malignant(person, lab):
+    case = lab.ready("S-01")
+    person.scan("S-01")
+    person.command("Report")
+    form = person.dialog()
+    form.diagnosis.setCurrentIndex(form.diagnosis.count() - 1)
+    form.own_words.setText("Keratinising squamous cell carcinoma")
+    form.own_kind.setCurrentText("It is malignant: a squamous cell carcinoma")
+    person.until(form.ok.isEnabled)
+    assert lab.read(case).draft.diagnosis.finding == "malignant"

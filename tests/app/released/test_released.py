@@ -25,7 +25,7 @@ HERE = Path(__file__).parent
 
 
 def test_records_of_revision_1_open_whole(workspace):
-    assert restore(workspace, HERE / "revision-1.zip") == 1
+    assert restore(workspace, HERE / "revision-1.zip") == (1, [])
     assert workspace.read_bench().calibrations["v4l2:Camera 240x180 20x"].um_per_px == 0.4
     with closing(workspace.open_database()) as database:
         case = read_case(database, 1)
@@ -49,7 +49,7 @@ def test_records_of_revision_1_open_whole(workspace):
 
 
 def test_records_of_revision_2_open_whole(workspace):
-    assert restore(workspace, HERE / "revision-2.zip") == 2
+    assert restore(workspace, HERE / "revision-2.zip") == (2, [])
     with closing(workspace.open_database()) as database:
         assert [read_case(database, number).status for number in (1, 2)] == [Status.AMENDED, Status.DISCARDED]
         amendment = issued_reports(database, 1)[-1].report

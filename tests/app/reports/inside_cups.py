@@ -20,7 +20,9 @@ pytestmark = pytest.mark.parametrize("workspace", ["sqlite"], indirect=True)
 
 def print_it(lab, case, printer="PDF"):
     issued = issued_reports(lab.database, case.id)[0]
-    return print_report(lab.technician, case.id, issued, partial(printing.send, printer))
+    return print_report(
+        lab.technician, case.id, issued, partial(printing.send, printer, signed_pdf(lab.database, issued.id))
+    )
 
 
 def printed_jobs(lab, case):
