@@ -1,8 +1,8 @@
 """Measures the shipped models, and rewrites docs/accuracy.md: python -m benchmarks.accuracy [TABLE...]"""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -14,15 +14,15 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks import changes
 from benchmarks.outline_scores import aggregated_jaccard, panoptic_quality
 from benchmarks.pages import Table, run
+from benchmarks.patients import POINT_SCORES, points_of, ratio
 from models.classes import CellClass, Outcome, Verdict, class_named
 from models.evaluation import RATE_TITLES, Rate, Trial, error_rates
 from pipeline.analysis import analyse
 from pipeline.catalog import load_model
 from pipeline.images import Rgb
-from pipeline.measurements import measure
 from pipeline.reading.files import read_image
-from pipeline.results import Analysis
-from training.sources import read_rows, rows
+from pipeline.results import Analysis, Doubt
+from training.sources import MALIGNANT_KINDS, Mark, marks, rows
 
 Row = dict[str, str]
 Call = tuple[Verdict, CellClass | None]
@@ -69,7 +69,16 @@ def rate_table(data: str, models: tuple[str, ...]) -> Table:
 
 
 def fields() -> Table:
-    return rate_table("lung-he-fields", FIELD_MODELS)
+    tumour = [row for row in rows("lung-he-fields", "test") if row["label"] != "normal"]
+    types = [[(call(row, model)[1], class_named(row["label"])) for row in tumour] for model in FIELD_MODELS]
+    return [
+        *rate_table("lung-he-fields", FIELD_MODELS),
+        ("Cancers typed rightly", *(Rate.of(named is true for named, true in pairs) for pairs in types)),
+        (
+            "Cancers typed wrongly",
+            *(Rate.of(named not in (true, None) for named, true in pairs) for pairs in types),
+        ),
+    ]
 
 
 def lavage() -> Table:
@@ -83,6 +92,7 @@ def needle() -> Table:
         "tumour cleared": ({"squamous"}, Verdict.NORMAL),
         "tumour called cancer": ({"squamous"}, Verdict.CANCER),
         "tumour typed squamous": ({"squamous"}, CellClass.SQUAMOUS),
+        "tumour typed adenocarcinoma": ({"squamous"}, CellClass.ADENOCARCINOMA),
         "stroma or necrosis called cancer": ({"stroma", "necrosis"}, Verdict.CANCER),
         "necrosis cleared": ({"necrosis"}, Verdict.NORMAL),
     }
@@ -96,40 +106,52 @@ def needle() -> Table:
 
 
 def nuclei() -> Table:
-    kinds: dict[str, dict[int, str]] = defaultdict(dict)
-    for row in read_rows("nuclei-consep", "nuclei.csv"):
-        kinds[Path(row["file"]).name][int(row["nucleus"])] = row["kind"]
-    met: Counter[tuple[bool, Outcome | None]] = Counter()  # by malignancy and outcome
-    invented = 0
-    for row in rows("nuclei-consep", "test"):
-        analysis = analysed(row)
-        truth = np.asarray(Image.open(row["mask"]), np.int32)
-        centres = measure(picture(row), truth, 1.0).centres_px
-        outcomes = analysis.cells.outcomes
-        for number, kind in kinds[Path(row["file"]).name].items():
-            cell = analysis.cell_at(*centres[number - 1])
-            met[kind == "malignant", None if cell is None else Outcome(outcomes[cell])] += 1
-        touching = np.isin(np.arange(len(outcomes)) + 1, analysis.mask()[truth > 0])
-        invented += np.count_nonzero((outcomes == Outcome.CANCER) & ~touching)
+    sets = ("points-organs", "points-breast", "nuclei-consep")
+    found = [[points_of(row, analysed(row)) for row in rows(name, "test")] for name in sets]
+    return [("", *sets), *((title, *map(score, found)) for title, score in POINT_SCORES.items())]
 
-    def share(malignant: bool, outcome: Outcome | None) -> Rate:
-        return Rate(met[malignant, outcome], sum(n for (kind, _), n in met.items() if kind == malignant))
 
-    hits, alarms = share(True, Outcome.CANCER), share(False, Outcome.CANCER)
-    outlined = hits.total - met[True, None]
+def organs() -> Table:
+    """Whole fields of the test cases. A field of marks holds tumour if 30 of them are malignant."""
+    atlas = [(row, analysed(row)) for row in rows("atlas-fields", "test")]
+    marked = [row for row in rows("points-organs", "test") if len(malignant_marks(row)) >= 30]
+    benign = [pair for pair in atlas if pair[0]["label"] == "normal"]
+    blue = [pair for pair in atlas if pair[0]["label"] != "normal"]
+    tumour = [(row, analysed(row)) for row in marked]
+
+    def of_fields(pairs: list[tuple[Row, Analysis]], holds: Callable[[Analysis], object]) -> str:
+        return ratio((row["group"], bool(holds(found)), 1) for row, found in pairs)
+
+    def of_nuclei(outcome: Outcome) -> str:
+        assessed = [other for other in Outcome if other is not Outcome.UNASSESSABLE]
+        return ratio((row["group"], found.count(outcome), found.count(*assessed)) for row, found in benign)
+
+    def is_cancer(found: Analysis) -> bool:
+        return found.verdict is Verdict.CANCER
+
+    def is_cleared(found: Analysis) -> bool:
+        return found.verdict is Verdict.NORMAL
+
     return [
         ("", "lung-he"),
-        ("malignant nuclei cleared", share(True, Outcome.LEVEL_ONE_NORMAL)),
-        ("other nuclei cleared", share(False, Outcome.LEVEL_ONE_NORMAL)),
-        ("malignant nuclei called cancer", hits),
-        ("malignant nuclei with no outline", share(True, None)),
-        ("other nuclei called cancer", alarms),
-        ("F1", f"{2 * hits.count / (hits.total + hits.count + alarms.count + invented):.3f}"),
+        ("benign fields called cancer", of_fields(benign, is_cancer)),
+        ("benign fields cleared", of_fields(benign, is_cleared)),
+        ("their nuclei called cancer", of_nuclei(Outcome.CANCER)),
+        ("their nuclei cleared", of_nuclei(Outcome.LEVEL_ONE_NORMAL)),
+        ("tumour fields of `points-organs` cleared", of_fields(tumour, is_cleared)),
+        ("the same, called cancer", of_fields(tumour, is_cancer)),
+        ("fields of a tumour of small blue cells cleared", of_fields(blue, is_cleared)),
+        ("the same, called cancer", of_fields(blue, is_cancer)),
+        ("the same, given a type", of_fields(blue, lambda found: found.cancer_type)),
         (
-            "F1 among nuclei both outlined and true",
-            f"{2 * hits.count / (outlined + hits.count + alarms.count):.3f}",
+            "the same, “small cell carcinoma is not excluded”",
+            of_fields(blue, lambda found: found.reason is Doubt.SMALL_BLUE_CELLS),
         ),
     ]
+
+
+def malignant_marks(row: Row) -> list[Mark]:
+    return [mark for mark in marks(row) if mark.kind in MALIGNANT_KINDS]
 
 
 def outlines() -> Table:
@@ -175,24 +197,23 @@ def gate() -> Table:
 
 
 def specks() -> Table:
-    """Discs of tumour, each centred on a large nucleus, set into normal fields that are cleared alone."""
+    """Discs, each centred on a marked malignant nucleus, set into normal lung that is cleared alone."""
     test = rows("lung-he-fields", "test")
     hosts = [row for row in test if row["label"] == "normal" and analysed(row).verdict is Verdict.NORMAL]
-    donors = [row for row in held_out_fields() if class_named(row["label"])]
-    table: Table = [("tumour across", "field cleared")]
+    rng = np.random.default_rng(0)
+    donors = [(row, malignant_marks(row)) for row in rows("points-organs", "test") * 2]
+    centres = [(row, found[rng.integers(len(found))]) for row, found in donors if found]
+    table: Table = [("disc across", "field cleared")]
     for across_um in (15, 30, 60):
-        verdicts = []
-        for number, donor in enumerate(donors if hosts else []):
-            host, found = hosts[number % len(hosts)], analysed(donor)
-            if len(found.measurements):
-                cell = np.argsort(found.measurements["area"])[len(found.measurements) * 9 // 10]
-                zoom = float(donor["um_per_px"]) / float(host["um_per_px"])
-                radius = across_um / 2 / float(host["um_per_px"])
-                mixed = changes.with_disc(picture(host), picture(donor), found.centres_px[cell], zoom, radius)
-                verdicts.append(analysed(host, rgb=mixed).verdict)
-        table.append((f"{across_um} µm", Rate.of(verdict is Verdict.NORMAL for verdict in verdicts)))
+        cleared = []
+        for (donor, mark), host in zip(centres, cycle(hosts)):
+            zoom = float(donor["um_per_px"]) / float(host["um_per_px"])
+            radius = across_um / 2 / float(host["um_per_px"])
+            mixed = changes.with_disc(picture(host), picture(donor), np.array(mark[:2]), zoom, radius)
+            cleared.append((donor["group"], analysed(host, rgb=mixed).verdict is Verdict.NORMAL, 1))
+        table.append((f"{across_um} µm", ratio(cleared)))
     return table
 
 
 if __name__ == "__main__":
-    run("accuracy.md", fields, needle, lavage, nuclei, outlines, robustness, gate, specks)
+    run("accuracy.md", nuclei, organs, needle, outlines, specks, fields, lavage, robustness, gate)

@@ -64,7 +64,7 @@ def evolution() -> Table:
 
 
 def hog() -> Table:
-    options = "--method", "mep", "--descriptor", "hog", "--out", WORK / "mias.lcds"
+    options = "--method", "mep", "--descriptor", "hog", "--out", WORK / "mias.lcds", "--overwrite"
     took, megabytes = measured("train", DATA / "mammo-mias", *options)
     return [("HOG on all of MIAS", "peak memory"), (f"{took:.0f} s", f"{megabytes:,.0f} MB")]
 

@@ -113,7 +113,7 @@ def commands() -> Table:
             "the same, later": (launch_seconds(folder), "2 s"),
             "`analyze`, 20 fields": (typical("analyze", *twenty)[0], ""),
             "the same, with `--report`": (
-                typical("analyze", *twenty, "--report", f"{folder}/r.pdf")[0],
+                typical("analyze", *twenty, "--report", f"{folder}/r.pdf", "--overwrite")[0],
                 "1 s more",
             ),
             "the same, with all four exports": (
@@ -125,7 +125,7 @@ def commands() -> Table:
                 "",
             ),
             "`train`, 1,196 H&E fields": (
-                measured("train", DATA / "lung-he-fields", "--out", WORK / "timed.lcds")[0],
+                measured("train", DATA / "lung-he-fields", "--out", WORK / "timed.lcds", "--overwrite")[0],
                 "",
             ),
         }

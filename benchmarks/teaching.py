@@ -17,9 +17,10 @@ from models.experiment import METHODS, paper_tables
 from pipeline.datasets import Item, read_data_set
 from pipeline.evaluate import Answer, evaluate, trials_of
 from pipeline.experiment import rows_of
+from pipeline.fitting import Plan
 from pipeline.measurements import FEATURES
 from pipeline.rows import classes_of
-from pipeline.train import Plan, train_on_images
+from pipeline.train import train_on_images
 from training.sources import DATA, WORK, rows
 
 PUBLISHED = ("45.5 / 17.4 / 19.0", "20.8 / 7.3 / 7.6", "13.6 / 6.7 / 2.9", "11.6 / 2.7 / 4.5")
@@ -99,7 +100,9 @@ def scaling() -> Table:
         )
         with TemporaryDirectory() as folder:
             Path(folder, "cells.csv").write_text("\n".join([",".join([*FEATURES, "label"]), *lines]))
-            took, megabytes = measured("train", f"{folder}/cells.csv", "--out", f"{folder}/cells.lcds")
+            took, megabytes = measured(
+                "train", f"{folder}/cells.csv", "--out", f"{folder}/cells.lcds", "--overwrite"
+            )
         table.append((f"{count:,}", f"{took:.1f} s", f"{megabytes:,.0f} MB"))
     return table
 

@@ -41,6 +41,8 @@ class Card(BaseModel):
     miss_rate: float = Field(gt=0, lt=1)  # what level one was calibrated to
     cancers_short: int = 0  # further held-out cancer cells needed before it can clear any
     cancer_cluster: int = Field(ge=1)  # cancer cells close together that make a field cancer
+    cancer_evidence: float | None = None  # if set, such a field also needs this mean log-odds in some patch
+    type_agreement: float = 0.6  # the share of a field's cancer cells that must agree on a type
     synthetic: bool = False
     sources: tuple[str, ...] = ()  # training sets, with their credit and terms
     base: str = ""  # the model that it was built on

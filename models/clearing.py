@@ -1,10 +1,13 @@
 """Calibrates how little suspicion a cell must raise to be cleared at level one."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from models.arrays import Floats
+
+_DRAWS, _CONFIDENCE = 500, 0.9
 
 
 def cancers_needed(miss_rate: float) -> int:
@@ -21,3 +24,19 @@ def clearing_threshold(cancer_suspicion: Floats, miss_rate: float) -> float:
     """
     rank = math.floor(miss_rate * (len(cancer_suspicion) + 1) + 1e-9)
     return float(np.sort(cancer_suspicion)[rank - 1]) - 1 / rank if rank else -math.inf
+
+
+def threshold_across_patients(cancer_suspicion: Sequence[Floats], miss_rate: float) -> float:
+    """A threshold that keeps to the miss rate in nine of ten resamplings of these patients.
+
+    It takes each patient's cancer cells apart. They are alike, so the patient is the unit that is resampled.
+    """
+    sizes = np.array([len(cells) for cells in cancer_suspicion])
+    suspicion, patient = np.concatenate(cancer_suspicion), np.repeat(np.arange(len(sizes)), sizes)
+    order = np.argsort(suspicion)
+    draws = np.random.default_rng(0).multinomial(len(sizes), np.ones(len(sizes)) / len(sizes), _DRAWS)
+    thresholds = []
+    for times_drawn in draws:
+        below = np.cumsum(times_drawn[patient[order]])
+        thresholds.append(suspicion[order[np.searchsorted(below, miss_rate * below[-1], "right")]])
+    return float(np.quantile(thresholds, 1 - _CONFIDENCE))

@@ -8,7 +8,6 @@ import numpy as np
 from models.arrays import Bools, Floats, Ints
 from models.classes import CANCER_TYPES, CellClass
 
-_REGULARISATION = 0.05
 _SOFT_LIMIT = 4.0  # log-odds beyond this say little more
 
 
@@ -19,13 +18,17 @@ class Discriminant:
     types: Ints  # the class of each type axis
 
     @classmethod
-    def fit(cls, x: Floats, y: Ints, shown: Bools) -> Self:
-        """Logistic regressions on the `shown` columns of x, with the classes weighted alike."""
+    def fit(cls, x: Floats, y: Ints, shown: Bools, for_types: Bools, regularisation: float) -> Self:
+        """Logistic regressions, with the classes weighted alike.
+
+        Cancer is told from normal on the `shown` columns of x, and types on the columns `for_types`.
+        `regularisation` is scikit-learn's C, so less is stronger.
+        """
         typed = np.isin(y, CANCER_TYPES)
         types = np.unique(y[typed])
-        axes = [_logistic(x * shown, y != CellClass.NORMAL)]
+        axes = [_logistic(x * shown, y != CellClass.NORMAL, regularisation)]
         if len(types) > 1:
-            axes.append(_logistic(x[typed] * shown, y[typed]))
+            axes.append(_logistic(x[typed] * for_types, y[typed], regularisation))
         if len(types) == 2:
             axes.insert(1, -axes[1])  # two classes share one regression
         affine = np.hstack(axes)
@@ -46,13 +49,13 @@ class Discriminant:
         return np.where(self.log_odds(x)[:, 0] > 0, self.likeliest_type(x), CellClass.NORMAL)
 
 
-def _logistic(x: Floats, y: Ints | Bools) -> Floats:
+def _logistic(x: Floats, y: Ints | Bools, regularisation: float) -> Floats:
     """Weights in the features' own units, with the offsets as a last row."""
     from sklearn.linear_model import LogisticRegression  # slow to import, and only training needs it
 
     mean, spread = x.mean(axis=0), x.std(axis=0)
     spread = np.where(spread > 1e-6, spread, np.inf)
-    fitted = LogisticRegression(C=_REGULARISATION, class_weight="balanced", max_iter=1000)
+    fitted = LogisticRegression(C=regularisation, class_weight="balanced", max_iter=1000)
     fitted.fit((x - mean) / spread, y)
     weights = fitted.coef_.T / spread[:, None]
     return np.vstack([weights, fitted.intercept_ - mean @ weights])

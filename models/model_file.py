@@ -22,7 +22,7 @@ from models.mep.reader import Reader
 from models.ned import NETWORKS, Ned
 
 FORMAT = "lcds-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 500_000_000
 
 

@@ -5,7 +5,7 @@ goes to level two, five networks over all classes that decide by plurality.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,6 +20,20 @@ from models.voting import bootstrap, full_vote, plurality_vote
 NETWORKS = 5
 NOT_ASKED = -1
 EXAMPLES_PER_NETWORK = 4000  # keeps training and prediction time bounded
+_EXAMPLES_PER_DISCRIMINANT = 30_000  # where it reads whole families of features
+_REGULARISATION, _REGULARISATION_OF_FAMILIES = 0.05, 0.005
+
+
+class Views(NamedTuple):
+    """Masks over the features."""
+
+    members: tuple[Bools, ...]  # what each network reads: level one's five, then level two's
+    growth: Bools  # what tells adenocarcinoma from squamous carcinoma in any laboratory
+
+    def for_types(self, number: int, y: Ints) -> Bools:
+        """Other types than those two need the network's whole view."""
+        has_others = np.isin(y, (CellClass.SMALL_CELL, CellClass.LARGE_CELL)).any()
+        return self.growth | self.members[number] if has_others else self.growth
 
 
 @dataclass(frozen=True)
@@ -31,9 +45,10 @@ class Member:
     projected: bool  # whether the network sees the discriminant's axes or the features themselves
 
     @classmethod
-    def fit(cls, x: Floats, y: Ints, shown: Bools, *, typed: bool, projected: bool, seed: int) -> Self:
+    def fit(
+        cls, x: Floats, y: Ints, discriminant: Discriminant, *, typed: bool, projected: bool, seed: int
+    ) -> Self:
         """Learns cancer types if `typed`, otherwise only cancer against normal."""
-        discriminant = Discriminant.fit(x, y, shown)
         guess = discriminant.predict(x)
         if typed:
             y = np.where(y == CellClass.CANCER, discriminant.likeliest_type(x), y)
@@ -79,21 +94,30 @@ class Ned:
         held_out: Floats,
         *,
         projected: bool,
+        views: Views | None = None,
         seed: int = 0,
         progress: Progress = quietly,
     ) -> Self:
         """Trains on x (cells, features) with classes y. It clears nothing until calibrated.
 
-        As in the paper, each network gets its own bootstrap sample. When `projected`, each also
-        gets its own three fifths of the features, since bagged networks agree too readily.
+        As in the paper, each network gets its own bootstrap sample. Bagged networks agree too readily,
+        so when `projected` each also gets its own features: its view, or else three fifths of them.
         """
         rng, members = np.random.default_rng(seed), []
         for number in progress(range(2 * NETWORKS), "Training the networks"):
             rows = bootstrap(rng, y, EXAMPLES_PER_NETWORK)
-            shown = ~(np.isin((np.arange(x.shape[1]) - number) % NETWORKS, (0, 2)) & projected)
+            if views:
+                many = bootstrap(rng, y, _EXAMPLES_PER_DISCRIMINANT)
+                shown, for_types = views.members[number], views.for_types(number, y)
+                discriminant = Discriminant.fit(
+                    x[many], y[many], shown, for_types, _REGULARISATION_OF_FAMILIES
+                )
+            else:
+                shown = ~(np.isin((np.arange(x.shape[1]) - number) % NETWORKS, (0, 2)) & projected)
+                discriminant = Discriminant.fit(x[rows], y[rows], shown, shown, _REGULARISATION)
             typed, own_seed = number >= NETWORKS, int(rng.integers(2**31))
             members.append(
-                Member.fit(x[rows], y[rows], shown, typed=typed, projected=projected, seed=own_seed)
+                Member.fit(x[rows], y[rows], discriminant, typed=typed, projected=projected, seed=own_seed)
             )
         return cls(
             tuple(members[:NETWORKS]), tuple(members[NETWORKS:]), Familiarity.fit(x, y, held_out, seed)
@@ -102,6 +126,11 @@ class Ned:
     def suspicion(self, x: Floats) -> Floats:
         odds = [member.discriminant.log_odds(x)[:, 0] for member in self.level_one]
         return np.asarray(np.max(odds, axis=0))
+
+    def log_odds(self, x: Floats) -> Floats:
+        """Of cancer, as the mean over level two."""
+        odds = [member.discriminant.log_odds(x)[:, 0] for member in self.level_two]
+        return np.asarray(np.mean(odds, axis=0))
 
     def judge(self, x: Floats, clearable: Bools | bool = True) -> Judgement:
         """Judges x (cells, features). A cell that is not `clearable` is never level-one normal."""

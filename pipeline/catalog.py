@@ -7,6 +7,7 @@ from models.card import Subject
 from models.errors import ModelFileError
 from models.mep.classifier import FormulaModel
 from models.model_file import Model, read_model
+from pipeline.networks import has_general_features
 from resources import MODELS
 
 SUFFIX = ".lcds"
@@ -42,3 +43,9 @@ def for_images(model: Model | FormulaModel, name: str) -> Model:
 @cache
 def _shipped(name: str) -> Model | FormulaModel:
     return read_model(MODELS / f"{name}{SUFFIX}", name)
+
+
+def rests_on_old_network(model: Model) -> bool:
+    """Whether it reads fields with the network of lung-he 1, which often takes benign tissue for cancer."""
+    is_of_fields = model.card.recipe.subject is Subject.FIELDS
+    return bool(is_of_fields and model.network and not has_general_features(model.network))

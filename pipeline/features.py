@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from models.arrays import Bools, Floats, Ints
 from models.card import Method, Recipe, Subject
-from pipeline import networks
+from pipeline import networks, tissue_features
 from pipeline.cut_outs import cell_area_px
 from pipeline.enhance import enhance, smooth
 from pipeline.field_rules import in_small_cell_sheet
@@ -18,8 +17,7 @@ from pipeline.surround import without_surround
 from pipeline.threshold import threshold_nuclei, threshold_nucleus
 
 ASSUMED_UM_PER_PX = 0.25  # a 40x objective on a usual camera
-WORKING_UM_PER_PX = {Subject.FIELDS: 0.5, Subject.CELLS: 0.25}
-_GROWTH_REACH_UM = (25.0, 45.0, 80.0)
+WORKING_UM_PER_PX = {Subject.FIELDS: tissue_features.UM_PER_PX, Subject.CELLS: 0.25}
 _SCANT_CYTOPLASM = 0.375  # the share of a cut-out cell that its nucleus fills
 
 
@@ -70,33 +68,15 @@ def _cut_out(working: Rgb, labels: Ints, measured: Measurements, network: bytes 
     features = measured.values
     if network:
         learned = np.tile(networks.cell_features(network, working), (len(measured), 1))
-        features = np.column_stack([learned, _shape(measured), share])
+        features = np.column_stack([learned, tissue_features.shape_of(measured), share])
     return Description(labels, measured, features, share > _SCANT_CYTOPLASM)
 
 
 def _in_tissue(maps: networks.TissueMaps, labels: Ints, measured: Measurements) -> Description:
-    kinds = networks.sample(maps.kinds, 4, measured.centres_px)
-    growth = _growth_around(maps, measured.centres_px, malignancy=kinds[:, 0])
-    features = np.hstack([growth, kinds, _shape(measured)])
-    return Description(labels, measured, features, _in_sheets(labels, measured), kinds[:, 0], maps.view)
+    families = tissue_features.families(maps, measured)
+    features, malignancy = np.hstack(list(families.values())), families["kinds"][:, 0]
+    return Description(labels, measured, features, _in_sheets(labels, measured), malignancy, maps.view)
 
 
 def _in_sheets(labels: Ints, measured: Measurements) -> Bools:
     return in_small_cell_sheet(labels, measured.centres_px, WORKING_UM_PER_PX[Subject.FIELDS])
-
-
-def _shape(measured: Measurements) -> Floats:
-    """Colour is left out on purpose: it tells laboratories apart better than it tells cancer."""
-    sizes = np.log([measured["perimeter"], measured["area"]])
-    return np.column_stack([*sizes, measured["roundness"], measured["rectangleness"]])
-
-
-def _growth_around(maps: networks.TissueMaps, centres_px: Floats, malignancy: Floats) -> Floats:
-    """The growth pattern near each nucleus, at three reaches, read mostly where tumour is."""
-    weight = np.full(maps.growth.shape[1:], 0.02, np.float32)
-    columns, rows = (centres_px // 32).astype(np.intp).T
-    np.add.at(weight, (rows, columns), 1 / (1 + np.exp(-malignancy.clip(-30, 30))))
-    both = np.dstack([maps.growth[0] * weight, weight])
-    sigmas = np.array(_GROWTH_REACH_UM) / (32 * WORKING_UM_PER_PX[Subject.FIELDS])
-    blurred = np.stack([cv2.GaussianBlur(both, (0, 0), sigma) for sigma in sigmas]).astype(np.float32)
-    return networks.sample(blurred[..., 0] / blurred[..., 1], 32, centres_px)

@@ -4,15 +4,20 @@ import cv2
 import numpy as np
 
 from models.arrays import Bools, Floats, Ints
+from models.card import Card
 from models.classes import CellClass
+from pipeline.neighbours import nearest
 from pipeline.survey import Survey, area_um2
 from pipeline.threshold import disc
 from pipeline.unjudged import far_from_nuclei
 
 CLUSTER_SIZE = 30  # a cluster is counted among this many nearest nuclei
 _CLUSTER_REACH_UM, FRAGMENT_UM2 = 65.0, 15.0
-_EXACT_TREE: dict[str, bool | int | float | str] = {"algorithm": 4}  # FLANN_INDEX_KDTREE_SINGLE
-_AGREEMENT = 0.6
+_PATCH_SIZE, _PATCH_REACH_UM, _LEAST_PATCH_UM2 = 60, 90.0, 1200.0
+_HEAVIEST_UM2, _LOG_ODDS_RANGE = 150.0, (-3.0, 4.0)
+_LEAST_RED_DENSITY, _DARK_RED_DENSITY = 0.15, 0.6
+_STRONG_MARGIN = 2.0
+_CROWD_SIZE, _CROWD_REACH_UM, _PACKED_COVER, _BLUE_CELL_UM2 = 15, 26.0, 0.37, 55.0
 _SMALL_UM2, _SHEET_COVER = 100.0, 0.38
 _SHEET_REACH_UM, _SHEET_UM_PER_PX = 10.0, 1.5
 _MOST_BARREN_SHARE, _LEAST_NUCLEAR_SHARE = 0.3, 0.012
@@ -27,16 +32,60 @@ def cancer_cluster(centres_um: Floats, areas: Floats, cancer: Bools, own: Bools 
     cancer = cancer & (areas >= FRAGMENT_UM2)
     if not (cancer & own).any():
         return 0
-    points = centres_um.astype(np.float32)
-    tree = cv2.flann.Index(points, _EXACT_TREE)  # SciPy's would add a quarter to the start-up time
-    near, squares = tree.knnSearch(points[cancer & own], min(CLUSTER_SIZE, len(points)))
-    return int((cancer[np.asarray(near, np.intp)] & (squares < _CLUSTER_REACH_UM**2)).sum(axis=1).max())
+    near = nearest(centres_um, CLUSTER_SIZE)
+    counts = (cancer[near.numbers] & (near.distances_um < _CLUSTER_REACH_UM)).sum(axis=1)
+    return int(counts[cancer & own].max())
 
 
-def agreed_type(tally: Ints) -> CellClass | None:
-    """From the count of cancer cells in each class: the type of at least three in five, if there is one."""
+def evidence(centres_um: Floats, areas: Floats, log_odds: Floats, own: Bools | bool = True) -> float | None:
+    """The highest mean log-odds of cancer among the 60 nuclei around any of the field's `own`.
+
+    Nuclei weigh as their areas. Where they are few, the mean is drawn towards zero. None without nuclei.
+    """
+    if not np.any(np.ones(len(areas), bool) & own):
+        return None
+    near = nearest(centres_um, _PATCH_SIZE)
+    weights = areas.clip(max=_HEAVIEST_UM2)[near.numbers] * (near.distances_um < _PATCH_REACH_UM)
+    total = (log_odds.clip(*_LOG_ODDS_RANGE)[near.numbers] * weights).sum(axis=1)
+    means = total / weights.sum(axis=1).clip(_LEAST_PATCH_UM2)
+    return float(means.max(where=own, initial=-np.inf))
+
+
+def is_convincing(found: float | None, card: Card, *, strongly: bool) -> bool:
+    """Whether a field's `evidence` is enough. Among necrosis, or a slide's many fields, it takes more."""
+    if card.cancer_evidence is None or found is None:
+        return True
+    return found >= card.cancer_evidence + (_STRONG_MARGIN if strongly else 0)
+
+
+def are_ghosts(red_densities: Floats) -> Bools:
+    """Whether each outline lacks haematoxylin, which absorbs red, as a dead cell does."""
+    return np.asarray(red_densities < _LEAST_RED_DENSITY)
+
+
+def are_small_blue_cells(
+    centres_um: Floats, areas: Floats, red_densities: Floats, which: Bools, *, look_squamous: bool
+) -> bool:
+    """Whether those nuclei are mostly small and crowded.
+
+    A squamous carcinoma can be both. It passes if its nuclei are pale and have cytoplasm between them.
+    """
+    near = nearest(centres_um, _CROWD_SIZE)
+    if not which.any() or near.numbers.shape[1] < _CROWD_SIZE:
+        return False
+    reach_um = near.distances_um[which, -1]
+    cover = areas[near.numbers[which]].sum(axis=1) / (np.pi * reach_um**2)
+    is_small = np.median(areas[which]) < _BLUE_CELL_UM2
+    is_packed = np.median(cover) > _PACKED_COVER
+    is_crowded = np.median(reach_um) < _CROWD_REACH_UM
+    is_dark = np.median(red_densities[which]) > _DARK_RED_DENSITY
+    return bool(is_small and (is_packed or (is_crowded and (is_dark or not look_squamous))))
+
+
+def agreed_type(tally: Ints, agreement: float) -> CellClass | None:
+    """From the count of cancer cells in each class: the type that at least that share of them have."""
     named = tally[: CellClass.CANCER]
-    return CellClass(int(named.argmax())) if named.max() >= _AGREEMENT * tally.sum() > 0 else None
+    return CellClass(int(named.argmax())) if named.max() >= agreement * tally.sum() > 0 else None
 
 
 def in_small_cell_sheet(labels: Ints, centres_px: Floats, um_per_px: float) -> Bools:

@@ -26,9 +26,13 @@ class TissueMaps:
     kinds: Floats  # every 4 pixels: log-odds of malignancy, then a description of the nucleus
     view: Floats  # every 16: the chances of being fine, blurred, too small, too large
     growth: Floats  # every 32: log-odds of squamous against glandular growth
+    # The network of lung-he 1, which taught models may carry, gives neither of these.
+    own: Floats | None = None  # every 4: as `kinds`, from the nucleus and little around it
+    general: Floats | None = None  # every 16: features that were learned without labels
 
 
 _MAP_STRIDES = {"outlines": 1, "kinds": 4, "view": 16, "growth": 32}
+_NEWER_MAP_STRIDES = {"own": 4, "general": 16}
 
 
 @lru_cache(maxsize=4)
@@ -50,13 +54,21 @@ def session(network: bytes) -> Any:
         raise ModelFileError("The model's network is damaged, or is not an ONNX file.") from error
 
 
+def has_general_features(network: bytes) -> bool:
+    return any(output.name == "general" for output in session(network).get_outputs())
+
+
+def _strides_of(network: bytes) -> dict[str, int]:
+    return _MAP_STRIDES | _NEWER_MAP_STRIDES if has_general_features(network) else _MAP_STRIDES
+
+
 def require_fit(network: bytes, subject: Subject) -> None:
     """Refuses a network that does not give the outputs that this subject needs, at their strides."""
     is_cell = subject is Subject.CELLS
     wanted = (
         {"features": ()}
         if is_cell
-        else {name: (CELL_SIDE // step,) * 2 for name, step in _MAP_STRIDES.items()}
+        else {name: (CELL_SIDE // step,) * 2 for name, step in _strides_of(network).items()}
     )
     runner = session(network)
     try:
@@ -77,17 +89,18 @@ def tissue_maps(network: bytes, rgb: Rgb, tile: int = _TILE) -> TissueMaps:
         [_run_tile(network, np.asarray(padded, np.uint8), top, left, tile) for left in range(0, width, tile)]
         for top in range(0, height, tile)
     ]
-    maps = {name: np.block([[part[name] for part in row] for row in tiles]) for name in _MAP_STRIDES}
+    maps = {name: np.block([[part[name] for part in row] for row in tiles]) for name in tiles[0][0]}
     return TissueMaps(**maps | {"outlines": maps["outlines"][:, :height, :width]})
 
 
 def _run_tile(network: bytes, rgb: Rgb, top: int, left: int, tile: int) -> dict[str, Floats]:
     above, before = min(top, _MARGIN), min(left, _MARGIN)
     window = rgb[top - above : top + tile + _MARGIN, left - before : left + tile + _MARGIN]
-    outputs = session(network).run(list(_MAP_STRIDES), {"rgb": np.ascontiguousarray(window[None])})
+    strides = _strides_of(network)
+    outputs = session(network).run(list(strides), {"rgb": np.ascontiguousarray(window[None])})
     return {
         name: output[0, :, above // step : (above + tile) // step, before // step : (before + tile) // step]
-        for (name, step), output in zip(_MAP_STRIDES.items(), outputs, strict=True)
+        for (name, step), output in zip(strides.items(), outputs, strict=True)
     }
 
 

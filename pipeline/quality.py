@@ -92,6 +92,6 @@ def view_chances(view: Floats, survey: Survey) -> Floats:
 
 def view_problem(view: Floats, survey: Survey) -> Problem | None:
     fine, blurred, too_small, too_large = view_chances(view, survey)
-    if fine > 0.3:
+    if fine > 0.3 and too_small < 0.5:
         return None
     return Problem.BLURRED if blurred > too_small + too_large else Problem.MAGNIFICATION

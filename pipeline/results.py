@@ -18,9 +18,11 @@ from pipeline.quality import Problem
 
 
 class Doubt(Enum):
-    """Why a field is neither normal nor cancer."""
+    """Why a field is neither normal nor cancer, or why its cancer has no type."""
 
     FEW_CANCER_CELLS = "Some cells look like cancer, but too few together to call the field."
+    WEAK_EVIDENCE = "Some cells look like cancer, but benign tissue can look as they do."
+    SMALL_BLUE_CELLS = "Small, crowded, dark cells: small cell carcinoma is not excluded."
     CELLS_TO_REVIEW = "Some cells could not be cleared at level one."
     CUT_OFF_CELL = "A cell cut off by the edge might be cancer. Move it into view."
     MISSED_NUCLEI = "A dark area was left without outlines, and may hold nuclei."
@@ -45,6 +47,7 @@ class Analysis:
     labels: Ints  # at the working scale; nucleus i has label i + 1
     measurements: Measurements
     cells: Judgement
+    suspicion: float | None = None  # the field's `field_rules.evidence`, if it was judged
 
     @property
     def zoom(self) -> Floats:

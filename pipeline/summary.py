@@ -33,6 +33,7 @@ class Summary(BaseModel):
     scale_assumed: bool
     synthetic: bool
     limits: list[str]
+    suspicion: float | None = None  # the higher, the likelier cancer
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
@@ -48,6 +49,7 @@ class Summary(BaseModel):
             scale_assumed=analysis.scale_assumed,
             synthetic=analysis.card.synthetic,
             limits=analysis.card.limits,
+            suspicion=None if analysis.suspicion is None else round(analysis.suspicion, 2),
         )
 
     @property

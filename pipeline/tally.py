@@ -4,14 +4,17 @@ from collections import Counter
 
 import numpy as np
 
-from models.classes import CellClass, Outcome, Verdict
+from models.classes import CellClass, Verdict
 from pipeline.batch import Judged
-from pipeline.field_rules import agreed_type
+from pipeline.field_rules import agreed_type, is_convincing
 from pipeline.quality import Problem
+from pipeline.results import Doubt
 from pipeline.summary import Summary
 
 KEPT = 10
 CONCERN = (Verdict.UNASSESSABLE, Verdict.NORMAL, Verdict.REVIEW, Verdict.CANCER)
+_SLIDE_SHARE = 0.3  # of its fields: with so many cancer, a slide needs no single strong one
+_FEW_FIELDS = "A few fields look like cancer, but as many can on a benign slide. Look at them first."
 _PART_UNSEEN = "Some of its fields could not be assessed."
 
 
@@ -42,7 +45,10 @@ class Tally:
     def summary(self) -> Summary:
         """That of the most suspicious field, with the counts of all. Unseen tissue is never cleared."""
         worst = Summary.of(self.most_suspicious[0].analysis)
-        kind = agreed_type(self._types)
+        first = self.most_suspicious[0]
+        kind = agreed_type(self._types, first.analysis.card.type_agreement)
+        if first.analysis.reason is Doubt.SMALL_BLUE_CELLS:
+            kind = None
         changes = {
             "cells": dict(self._cells),
             "review_reasons": dict(self._reasons),
@@ -50,14 +56,24 @@ class Tally:
         }
         if worst.verdict is Verdict.NORMAL and self._tissue_unseen:
             changes |= {"verdict": Verdict.REVIEW, "reason": _PART_UNSEEN, "reason_code": "part_unseen"}
+        if worst.verdict is Verdict.CANCER and self._may_be_false_alarms(first):
+            changes |= {
+                "verdict": Verdict.REVIEW,
+                "type": None,
+                "reason": _FEW_FIELDS,
+                "reason_code": "few_cancer_fields",
+            }
         return worst.model_copy(update=changes)
 
+    def _may_be_false_alarms(self, worst: Judged) -> bool:
+        """Among the many fields of a benign slide, a few are likely to pass the rule for one field."""
+        if not (worst.place and worst.place.on_slide):
+            return False
+        is_strong = is_convincing(worst.analysis.suspicion, worst.analysis.card, strongly=True)
+        judged = self.fields.total() - self.fields[Verdict.UNASSESSABLE]
+        return not is_strong and self.fields[Verdict.CANCER] < _SLIDE_SHARE * judged
 
-def _concern(judged: Judged) -> tuple[int, int, int]:
+
+def _concern(judged: Judged) -> tuple[int, float]:
     analysis = judged.analysis
-    uncleared = len(analysis.measurements) - analysis.count(Outcome.LEVEL_ONE_NORMAL)
-    return (
-        CONCERN.index(analysis.verdict),
-        analysis.count(Outcome.CANCER),
-        uncleared,
-    )
+    return CONCERN.index(analysis.verdict), -np.inf if analysis.suspicion is None else analysis.suspicion

@@ -1,18 +1,21 @@
 """Sets a trained model's two thresholds on held-out cells: what it clears, and what makes a cancer field."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from models.cells import Cells, Use
 from models.classes import CellClass, Outcome
-from models.clearing import cancers_needed, clearing_threshold
+from models.clearing import cancers_needed, clearing_threshold, threshold_across_patients
 from models.model_file import Model
 from models.ned import Ned
 from pipeline import field_rules
 from pipeline.examples import Examples
 
 _MIN_CLUSTER, _USUAL_CLUSTER = 3, 12
+# For a network with general features. `training.field_rule` shows how these do on patients left out in turn.
+FIELD_RULE = {"cancer_cluster": 6, "cancer_evidence": 0.6, "type_agreement": 0.8}
 _CAUTIOUS_SHARE = 0.8  # of held-out normal cells
 _CAUTIOUS_LOG_ODDS = -2.0
 
@@ -38,6 +41,16 @@ def clearing_limit(ned: Ned, own: Cells, remembered: Cells, miss_rate: float) ->
     if max(map(len, sorts[::2])) < needed:  # cells labelled by their field were picked for looking malignant
         limits.append(_CAUTIOUS_LOG_ODDS)
     return min(limits), 0
+
+
+def limit_across_patients(ned: Ned, held_out: Sequence[Examples], miss_rate: float) -> float:
+    """From the cancer cells with labels of their own. Infinite if there are none."""
+    by_patient = defaultdict(list)
+    for image in held_out:
+        if (marked := image.exact & (image.classes > CellClass.NORMAL)).any():
+            by_patient[image.item.group].append(ned.suspicion(image.features[marked]))
+    suspicion = [np.concatenate(images) for images in by_patient.values()]
+    return threshold_across_patients(suspicion, miss_rate) if suspicion else np.inf
 
 
 def cluster_size(ned: Ned, held_out: Sequence[Examples], base: Model | None) -> int:

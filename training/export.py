@@ -5,23 +5,33 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from training.tissue_network import TissueNetwork
+from training.tissue_growth import GrowthHead
+from training.tissue_network import TissueNetwork, malignancy
 from training.tissue_view import ViewHead
+
+_GENERAL_SHIPPED = 64  # the leading components; the rest add nothing on held-out patients
 
 
 class ShippedTissue(nn.Module):
-    OUTPUTS = ("outlines", "kinds", "view", "growth")
+    """Gives the maps that `pipeline.networks.TissueMaps` describes."""
 
-    def __init__(self, network: TissueNetwork, view: ViewHead) -> None:
+    OUTPUTS = ("outlines", "kinds", "view", "growth", "own", "general")
+
+    def __init__(self, network: TissueNetwork, view: ViewHead, growth: GrowthHead) -> None:
         super().__init__()
-        self.network, self.view = network, view
+        self.network, self.view, self.growth = network, view, growth
 
     def forward(self, rgb: Tensor) -> tuple[Tensor, ...]:
         stages = self.network.stages(rgb.permute(0, 3, 1, 2).float())
-        outlines, kinds, embedding, growth = self.network.heads(stages)
-        malignancy = kinds[:, :1] - kinds[:, 1:].exp().sum(1, keepdim=True).log()
-        described = torch.cat([malignancy, embedding], dim=1)
-        return outlines.sigmoid(), described, self.view(stages).softmax(1), growth
+        found = self.network.heads(stages)
+        return (
+            found.outlines.sigmoid(),
+            torch.cat([malignancy(found.kinds), found.embedding], dim=1),
+            self.view(stages).softmax(1),
+            self.growth(found),
+            torch.cat([malignancy(found.local_kinds), found.local_embedding], dim=1),
+            found.general[:, :_GENERAL_SHIPPED],
+        )
 
 
 def export(module: nn.Module, outputs: tuple[str, ...], side: int, path: Path) -> None:

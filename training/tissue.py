@@ -1,78 +1,76 @@
-"""Trains the H&E network in five stages: python -m training.tissue
+"""Trains the H&E network in stages: python -m training.tissue
 
 A finished stage is kept under build/training, and is not run again.
 """
 
 from collections.abc import Callable
-from copy import deepcopy
 from functools import cache
 
 import cv2
+import numpy as np
 import torch
 from torch import nn
 
 from training.export import ShippedTissue, export
-from training.sources import WORK
-from training.tissue_data import Batches, Sample, lung_samples, outlined_samples
+from training.sources import TISSUE_SETS, UNOUTLINED_SETS, WORK
+from training.tissue_batches import Batches
 from training.tissue_fit import fit
+from training.tissue_growth import GrowthHead, fit_growth
 from training.tissue_labels import label_nuclei
 from training.tissue_network import TissueNetwork
+from training.tissue_samples import Sample, load_samples
+from training.tissue_teacher import general_features
 from training.tissue_view import ViewHead, fit_view
 
-NETWORK = WORK / "tissue.onnx"
+samples = cache(load_samples)
 
 
-@cache
-def pool(name: str) -> list[Sample]:
-    if name.startswith("nuclei-"):
-        return outlined_samples(name)
-    return lung_samples("normal") if name == "normal" else lung_samples("adenocarcinoma", "squamous")
+def every_sample(names: tuple[str, ...] = TISSUE_SETS) -> list[Sample]:
+    return [sample for name in names for sample in samples(name)]
 
 
-def batches(shares: dict[str, int], seed: int, *, lone_cells: bool = False) -> Batches:
-    return Batches([(pool(name), count) for name, count in shares.items()], seed, lone_cells)
+def pools() -> dict[str, list[Sample]]:
+    lung = samples("lung-he-fields")
+    # Crowded images are drawn more often: they hold most of what there is to learn.
+    organs = [s for s in samples("nuclei-nuinsseg") for _ in range(1 + int(12 * np.mean(s.maps[..., 0] > 0)))]
+    return {
+        "organs' outlines": organs,
+        "breast outlines": samples("nuclei-tnbc"),
+        "colon outlines": samples("nuclei-consep"),
+        "organs' points": samples("points-organs"),
+        "other points": samples("points-breast") + samples("points-immune"),
+        "lung tumour": [sample for sample in lung if sample.row["label"] != "normal"],
+        "normal lung": [sample for sample in lung if sample.row["label"] == "normal"],
+        "atlas": samples("atlas-fields"),
+    }
 
 
-def learn_outlines(network: TissueNetwork) -> None:
-    """Outlines and nucleus kinds from the sets with masks; growth from the tumour fields."""
-    fit(network, batches({"nuclei-nuinsseg": 4, "nuclei-tnbc": 1, "nuclei-consep": 6, "tumour": 3}, 0), 2500)
+def batches(counts: list[int], seed: int) -> Batches:
+    """`counts` has the crops of a batch from each of `pools`."""
+    return Batches(list(zip(pools().values(), counts, strict=True)), seed)
 
 
-def learn_lung(network: TissueNetwork) -> None:
-    """The lung fields join in, with the kinds that the first stage gave their nuclei."""
-    shares = {"nuclei-nuinsseg": 3, "nuclei-tnbc": 1, "nuclei-consep": 4, "tumour": 5, "normal": 3}
-    fit(network, batches(shares, 1), 11000)
+def learn_from_people(network: TissueNetwork) -> None:
+    """Only the outlines and kinds that people gave."""
+    fit(network, batches([4, 1, 3, 3, 1, 0, 0, 0], seed=0), steps=2000)
 
 
-def trust_lung_outlines() -> None:
-    """The first stage's outlines of the lung fields now count too, for less than people's do."""
-    for name, trust in {"normal": 0.5, "tumour": 0.15}.items():
-        for field in pool(name):
-            field.outlined = trust
+def add_general_features() -> None:
+    kept = WORK / "general.npz"
+    if not kept.exists():
+        torch.manual_seed(0)
+        np.savez(kept, *general_features(every_sample()))
+    with np.load(kept) as features:
+        for sample, general in zip(every_sample(), features.values(), strict=True):
+            sample.general = general
 
 
-def learn_lung_outlines(network: TissueNetwork) -> None:
-    """Left to itself on lung, the outline head finds nuclei in empty air spaces."""
-    shares = {"nuclei-nuinsseg": 3, "nuclei-tnbc": 1, "nuclei-consep": 4, "tumour": 6, "normal": 2}
-    fit(network, batches(shares, 2), 5000, rate=1.5e-3)
-
-
-def learn_lone_cells(network: TissueNetwork) -> None:
-    """Left to itself, the network clears a single cancer cell for the normal lung around it.
-
-    Learned in full, this makes it doubt half of all normal fields, so the weights move only part of the way.
-    """
-    before = deepcopy(network.state_dict())
-    shares = {"nuclei-nuinsseg": 2, "nuclei-tnbc": 1, "nuclei-consep": 4, "tumour": 6, "normal": 4}
-    fit(network, batches(shares, 3, lone_cells=True), 2600, rate=1e-3)
-    for name, weights in network.state_dict().items():
-        if weights.is_floating_point():
-            weights.copy_(before[name].lerp(weights, 0.3))
-
-
-def learn_view(network: TissueNetwork, head: ViewHead) -> None:
-    names = ("nuclei-nuinsseg", "nuclei-tnbc", "nuclei-consep", "tumour", "normal")
-    head.load_state_dict(fit_view(network, [pool(name) for name in names], steps=700).state_dict())
+def learn_from_everything(network: TissueNetwork) -> None:
+    """The atlas's cases give no kinds here. They are too few, and the trunk would learn the slides."""
+    for sample in every_sample(UNOUTLINED_SETS):
+        label_nuclei(network.eval(), sample)
+    add_general_features()
+    fit(network, batches([2, 1, 2, 4, 1, 2, 2, 2], seed=1), steps=7000)
 
 
 def stage(name: str, module: nn.Module, learn: Callable[[], None]) -> None:
@@ -89,16 +87,14 @@ def main() -> None:
     cv2.setNumThreads(0)
     torch.set_num_threads(1)  # the order of sums, and so the result, depends on it
     torch.manual_seed(0)
-    network, view = TissueNetwork(), ViewHead()
-    stage("outlines", network, lambda: learn_outlines(network))
-    for field in pool("tumour") + pool("normal"):
-        label_nuclei(network.eval(), field)
-    stage("lung", network, lambda: learn_lung(network))
-    trust_lung_outlines()
-    stage("lung-outlines", network, lambda: learn_lung_outlines(network))
-    stage("lone-cells", network, lambda: learn_lone_cells(network))
-    stage("view", view, lambda: learn_view(network, view))
-    export(ShippedTissue(network, view), ShippedTissue.OUTPUTS, 256, NETWORK)
+    network = TissueNetwork()
+    stage("first", network, lambda: learn_from_people(network))
+    stage("second", network, lambda: learn_from_everything(network))
+    view = ViewHead()
+    stage("view", view, lambda: fit_view(network, view, list(pools().values()), steps=700))
+    growth, grown = GrowthHead(), ("lung-he-fields", "points-organs", "atlas-fields")
+    stage("growth", growth, lambda: fit_growth(network, growth, every_sample(grown)))
+    export(ShippedTissue(network, view, growth), ShippedTissue.OUTPUTS, 256, WORK / "tissue.onnx")
 
 
 if __name__ == "__main__":

@@ -40,7 +40,11 @@ def stored_cards(database: Database) -> dict[int, Card]:
 @lru_cache(maxsize=4)
 def read_stored(database: Database, model_id: int) -> Model:
     with database.reading() as connection:
-        content = connection.execute(sql.select(models.c.content).where(models.c.id == model_id)).scalar_one()
+        return _read(connection, model_id)
+
+
+def _read(connection: sql.Connection, model_id: int) -> Model:
+    content = connection.execute(sql.select(models.c.content).where(models.c.id == model_id)).scalar_one()
     name = f"The stored model {model_id}"
     return for_images(read_model(io.BytesIO(content), name), name)
 
@@ -102,7 +106,8 @@ def _store(change: Change, model: Model) -> int:
     known = change.connection.execute(
         sql.select(models.c.id, models.c.digest).where(models.c.title == title)
     ).first()
-    if known and known.digest != digest:
+    # A model that an earlier version stored is compared as this version would write it.
+    if known and known.digest != digest and model_bytes(_read(change.connection, known.id)) != content:
         raise Refused(
             f"Another model is already called {title}. "
             "Results name their model, so give this one a new name or version."

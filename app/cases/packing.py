@@ -26,6 +26,7 @@ class _Header(Value):
     verdict: Verdict
     cancer_type: CellClass | None
     reason: str | None
+    suspicion: float | None = None
 
 
 def pack(analysis: Analysis) -> bytes:

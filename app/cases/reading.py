@@ -1,5 +1,6 @@
 """A case and its fields, as read from the records."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,6 +36,14 @@ class Field:
     def needs_decision(self) -> bool:
         cleared = self.summary and self.summary.verdict is Verdict.NORMAL
         return not cleared and not self.decisions.on_field
+
+    @property
+    def urgency(self) -> tuple[bool, float, int]:
+        """Higher for the field that is likelier to hold cancer. Older results have no suspicion."""
+        if not (summary := self.summary):
+            return False, -math.inf, 0
+        suspicion = -math.inf if summary.suspicion is None else summary.suspicion
+        return summary.verdict is Verdict.CANCER, suspicion, summary.cells["cancer"]
 
 
 @dataclass(frozen=True)

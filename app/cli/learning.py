@@ -90,8 +90,8 @@ def train(
     from models.mep import ensemble
     from models.mep.classifier import Descriptor
     from pipeline.catalog import load_model
+    from pipeline.fitting import Plan
     from pipeline.formulas import Wish
-    from pipeline.train import Plan
 
     if method == "ned" and (objectives or descriptor or positive):
         raise typer.BadParameter("--objectives, --descriptor and --positive need --method mep.")

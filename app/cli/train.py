@@ -8,9 +8,10 @@ from models.card import Subject
 from models.errors import InputError
 from models.model_file import MAX_UNPACKED_BYTES, model_bytes
 from pipeline.datasets import Item, read_data
+from pipeline.fitting import Plan
 from pipeline.formulas import Wish, train_formulas
 from pipeline.rows import Rows
-from pipeline.train import Plan, Trained, train_on_images, train_on_rows
+from pipeline.train import Trained, train_on_images, train_on_rows
 
 _FORMULAS_SHOWN = 3
 

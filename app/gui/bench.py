@@ -87,7 +87,7 @@ class BenchPage(QWidget):
         fields = () if captures or not case else case.fields
         first = max(
             fields,
-            key=lambda f: (f.needs_decision, f.summary.cells["cancer"] if f.summary else 0),
+            key=lambda f: (f.needs_decision, f.urgency),
             default=None,
         )
         self.show_field(first.id if first else None)

@@ -11,11 +11,13 @@ from models.errors import InputError, TrainingError
 from models.model_file import Model
 from models.progress import Progress, quietly
 from pipeline.batch import in_parallel
+from pipeline.catalog import DEFAULT, load_model, rests_on_old_network
 from pipeline.cut_outs import is_cut_out_cell
 from pipeline.datasets import Item, digest
 from pipeline.evaluate import Answer, evaluate
+from pipeline.fitting import Plan
 from pipeline.splits import with_test_split
-from pipeline.train import Plan, Trained, train_on_images
+from pipeline.train import Trained, train_on_images
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +44,16 @@ def lessons_for(database: Database, model: Model) -> list[Lesson]:
 def teach(
     database: Database, current: Model, name: str, version: int, progress: Progress = quietly
 ) -> tuple[Trained, Contest]:
-    lessons = lessons_for(database, current)
+    """A model on the old network is taught afresh, on top of the shipped one."""
+    base = load_model(DEFAULT) if rests_on_old_network(current) else current
+    lessons = lessons_for(database, base)
     if not lessons:
         raise TrainingError(
             "There is nothing to learn from yet: no signed case has a decision on a calibrated field."
         )
     source = "Pathologists' decisions in this laboratory's signed cases"
     plan = Plan(
-        name, version, base=current, synthetic=any(lesson.synthetic for lesson in lessons), sources=(source,)
+        name, version, base=base, synthetic=any(lesson.synthetic for lesson in lessons), sources=(source,)
     )
     return train_candidate(lessons, plan, current, progress)
 

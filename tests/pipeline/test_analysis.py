@@ -83,8 +83,8 @@ def test_scattered_alarms_make_no_cluster_and_disagreement_leaves_the_type_open(
         field_rules.cancer_cluster(centres, np.full(1600, 40), (centres < 100).all(axis=1))
         == field_rules.CLUSTER_SIZE
     )
-    assert field_rules.agreed_type(np.bincount([1, 1, 2, 2, 5])) is None
-    assert field_rules.agreed_type(np.bincount([1, 2, 2, 2, 2])) is CellClass.SQUAMOUS
+    assert field_rules.agreed_type(np.bincount([1, 1, 2, 2, 5]), 0.6) is None
+    assert field_rules.agreed_type(np.bincount([1, 2, 2, 2, 2]), 0.6) is CellClass.SQUAMOUS
 
 
 def blank_glass(rgb):

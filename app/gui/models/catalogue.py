@@ -52,6 +52,13 @@ def choice_row(choice: Choice) -> list[str]:
     return [local_time(choice.time), choice.who, what, choice.reason]
 
 
+def _field_rule(card: Card) -> str:
+    cluster = f"Has {card.cancer_cluster} or more cancer cells among {CLUSTER_SIZE} neighbours"
+    if card.cancer_evidence is None:
+        return cluster
+    return f"{cluster}, and a patch whose mean log-odds of cancer is {card.cancer_evidence:g} or more"
+
+
 def card_rows(card: Card) -> list[tuple[str, str]]:
     recipe, reader = card.recipe, card.second_reader
     reads = "Whole fields" if recipe.subject is Subject.FIELDS else "One cut-out cell a file, in lavage cases"
@@ -66,8 +73,7 @@ def card_rows(card: Card) -> list[tuple[str, str]]:
         "Level one": "Clears nothing"
         if card.cancers_short
         else f"Calibrated to clear at most {card.miss_rate:.1%} of cancer cells like its held-out ones",
-        "A cancer field": f"Has {card.cancer_cluster} or more cancer cells among {CLUSTER_SIZE} neighbours"
-        * (recipe.subject is Subject.FIELDS),
+        "A cancer field": _field_rule(card) if recipe.subject is Subject.FIELDS else "",
         "Second reader": reader.formula.text(TITLES) if reader else "None",
         "Limits": " ".join([*card.limits, "It has had no clinical validation."]),
         "Learned from": "\n".join(card.sources),

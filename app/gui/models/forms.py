@@ -18,7 +18,7 @@ from models.errors import InputError
 from models.progress import Progress
 from pipeline.datasets import read_data_set
 from pipeline.examples import subject_of
-from pipeline.train import Plan
+from pipeline.fitting import Plan
 
 Made = tuple[Pictured, list[str]]  # with remarks on the data
 _KINDS = {"Fields of tissue": Subject.FIELDS, "Single cells of lavage cases": Subject.CELLS}

@@ -19,15 +19,19 @@ from app.gui.models.forms import Made, Training, labelled_folder, with_reason
 from app.gui.models.readers import ReadersView
 from app.gui.session import Session
 from app.gui.tasks import Latest
-from app.gui.widgets import Table, button, column, having, label, panel, row
+from app.gui.widgets import WARNING, Chip, Table, button, column, having, label, panel, row
 from app.teaching import candidates
 from app.teaching.agreement import trials_by_month
 from models.model_file import Model, model_bytes
 from models.progress import Progress
-from pipeline.catalog import SUFFIX, load_model
+from pipeline.catalog import SUFFIX, load_model, rests_on_old_network
 from pipeline.datasets import read_data_set
 
 _FILES = f"Models (*{SUFFIX})"
+_OUTDATED = (
+    "This model rests on the old network, which often takes benign tissue for cancer. It works as before. "
+    "Teaching again from the signed cases makes a candidate on the new network."
+)
 
 
 class ModelsPage(QWidget):
@@ -50,6 +54,8 @@ class ModelsPage(QWidget):
         self.teach = button(
             "Teach from signed cases…", lambda: Training(self, session, None, self._made).open()
         )
+        self.teach_again = button("Teach again…", self.teach.click)
+        self.outdated = Chip(wrap=True)
         self.train = button("Train from a folder…", self._train)
         self.add = button("Add a model file…", self._add)
         self.compare = button("Compare on signed cases", partial(self._compare, None))
@@ -79,7 +85,10 @@ class ModelsPage(QWidget):
         left = panel(column(self.list, self.teach, self.train, self.add, self.save))
         left.setFixedWidth(230)
         top = row(self.title, None, self.compare, self.compare_folder, self.use, self.roll_back)
-        self.setLayout(row(left, column(top, self.remarks, self.tabs), spacing=10))
+        outdated = row(self.outdated, self.teach_again)
+        outdated.setStretch(0, 1)
+        self.teach_again.hide()
+        self.setLayout(row(left, column(top, outdated, self.remarks, self.tabs), spacing=10))
         self.remarks.hide()
 
     def showEvent(self, _: QShowEvent) -> None:
@@ -111,6 +120,9 @@ class ModelsPage(QWidget):
         self.model = model
         self.title.setText(model.card.title)
         self.remarks.setVisible(bool(self.remarks.text()) and model.card.title == self._compared)
+        is_outdated = rests_on_old_network(model)
+        self.outdated.set(_OUTDATED if is_outdated else "", WARNING)
+        self.teach_again.setVisible(is_outdated)
         while self._card.rowCount():
             self._card.removeRow(0)
         for title, text in card_rows(model.card):
@@ -124,7 +136,7 @@ class ModelsPage(QWidget):
         free = session.has_role(BENCH) and not session.job.doing
         decides = session.has_role(Role.PATHOLOGIST)
         for widgets, enabled in (
-            ((self.teach, self.train, self.add, self.experiment.start), free),
+            ((self.teach, self.teach_again, self.train, self.add, self.experiment.start), free),
             ((self.compare, self.compare_folder), free and chosen and not in_use),
             ((self.use,), decides and chosen and not in_use),
             ((self.roll_back,), decides and in_use and bool(self.entries[self.list.currentRow()].replaced)),

@@ -154,7 +154,8 @@ class Review(QObject):
         )
         viewer = self._session.actor.account.id if self._session.actor else None
         unseen = [field for field in others if viewer not in field.shown_to]
-        if following := next((field for field in others if field.needs_decision), None):
+        waiting = (field for field in others if field.needs_decision)
+        if following := max(waiting, key=lambda field: field.urgency, default=None):
             self.wants_field.emit(following.id)
         elif unseen and not kind and not any(field.decisions.finds_cancer for field in others):
             self.wants_field.emit(unseen[0].id)
