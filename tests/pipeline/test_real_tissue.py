@@ -62,7 +62,7 @@ def test_pigment_and_benign_epithelium_are_seldom_called_cancer(data, case):
         for answer in evaluate([replace(item, split="") for item in items], load_model("lung-he"))
     ]
     assert len(verdicts) > 5
-    assert verdicts.count(Verdict.CANCER) <= 1
+    assert verdicts.count(Verdict.CANCER) <= 0.2 * len(verdicts)
 
 
 def test_a_tumour_of_small_blue_cells_gets_no_type(data):

@@ -38,7 +38,7 @@ def give_reason(person, button):
 
 def test_all_five_classes_from_teaching_to_report(person, lab):
     library.roll_back(lab.pathologist, Subject.FIELDS, "Start from the shipped model")
-    sign_cases(lab, range(5), patients=4)
+    sign_cases(lab, range(5), patients=5)
     old = lab.case("OLD", [CellClass.SMALL_CELL])
     person.command("Models")
     page = person.window.models
@@ -68,7 +68,7 @@ def test_all_five_classes_from_teaching_to_report(person, lab):
 
     person.command("Models")
     give_reason(person, page.roll_back)
-    assert person.session.model.card.title == "lung-he 1"
+    assert person.session.model.card.title == "lung-he 2"
 
 
 def test_cancelled_training_leaves_no_model(person, lab):
