@@ -113,9 +113,9 @@ class Keys(QObject):
         return not is_covered() and (self._trigger(event) or is_character(event))
 
     def _on_character(self, target: QWidget, event: QKeyEvent) -> None:
-        has_use = is_covered() or bool(self._actions_of(event))
+        has_use = not self._ignoring.isActive() and (is_covered() or bool(self._actions_of(event)))
         self._typed.keys.append(Keystroke(event.text(), time.monotonic(), has_use, restorer(target)))
-        if has_use and not self._ignoring.isActive():
+        if has_use:
             self._held.append(QKeyEvent(event.type(), event.key(), event.modifiers(), event.text()))
             self._wait()
         else:
@@ -132,7 +132,7 @@ class Keys(QObject):
             len(self._held) >= 2
             or self._just_scanned
             or self._ignoring.isActive()
-            or any(reading.strays >= 2 or self._fits(reading) for reading in readings)
+            or any(reading.is_more_than_a_slip or self._fits(reading) for reading in readings)
         )
         self._forget()
         if is_certain:

@@ -20,7 +20,6 @@ from app.gui.typed import Reading, barcodes_among, likeliest_scan
 from app.gui.widgets import WARNING
 from app.words import counted
 
-_SHORTEST_STRANGE = 3  # fewer keys are a slip of the hand
 _OVER_DIALOG = "a barcode was scanned while a dialog was open"
 _UNREAD = "keys were typed that may be a scanned barcode"
 
@@ -62,7 +61,7 @@ class Scans(QObject):
         _close_popups()
         if QApplication.activeModalWidget():
             self._doubt()
-        elif scan.is_ended and likeliest_scan(scan.readings).strays != 1:
+        elif scan.is_ended and not _is_a_slip(likeliest_scan(scan.readings)):
             self._session.close_case()  # from this moment nothing can go into the previous case
         else:
             self._session.doubt_slide(_UNREAD)
@@ -70,7 +69,7 @@ class Scans(QObject):
 
     def _follow(self, scan: Scan, found: list[_Barcode]) -> None:
         reading = found[-1].reading if found else likeliest_scan(scan.readings)
-        if found or reading.strays >= 2:
+        if found or reading.is_more_than_a_slip:
             self._take_back(reading)
         _close_popups()
         if QApplication.activeModalWidget():
@@ -85,12 +84,12 @@ class Scans(QObject):
             self._say(f"The scan may be {' or '.join(one.reading.text for one in found)}. Scan it again.")
         elif found and (scan.is_ended or found[0].is_stored):
             self._open_soon(reading.text)
-        elif found or (scan.is_ended and len(reading.keys) >= _SHORTEST_STRANGE):
+        elif found or (scan.is_ended and not _is_a_slip(reading)):
             form = new_case(self._window, self._session, reading.text)
             if not found:
                 form.doubt_shape()
             form.open()
-        elif len(reading.keys) > 1:
+        elif scan.is_ended or reading.strays != 1:
             self._say("Some keys were neither commands nor a whole barcode, and were ignored.")
 
     def _on_scan_into_box(self, scan: Scan) -> None:
@@ -181,6 +180,11 @@ class Scans(QObject):
             self._say(
                 f"A key of the barcode captured a field into case {accession}. If it is wrong, move it."
             )
+
+
+def _is_a_slip(reading: Reading) -> bool:
+    """With no stray key at all, it was a burst, which no hand types."""
+    return reading.strays > 0 and not reading.is_more_than_a_slip
 
 
 def _close_popups() -> None:

@@ -17,13 +17,14 @@ _LEAST_BREAK_S = 0.1
 _BREAK_FACTOR = 3  # times the usual gap between the last keys
 _LONGEST = 120
 _MOST_COMMANDS_IN_FRONT = 4
+_MOST_IN_A_SLIP, _LEAST_STRAY_SHARE = 2, 0.25
 
 
 @dataclass(frozen=True)
 class Keystroke:
     text: str
     at: float  # on time.monotonic's clock
-    has_use: bool  # it is a command, or went to a box or a dialog
+    has_use: bool  # it acted as a command, or went to a box or a dialog; if not, it is a stray key
     restore: Callable[[], None] = lambda: None  # puts its receiver back as it was before this key
 
 
@@ -41,6 +42,10 @@ class Reading:
     @property
     def strays(self) -> int:
         return sum(not key.has_use for key in self.keys)
+
+    @property
+    def is_more_than_a_slip(self) -> bool:
+        return self.strays >= max(_MOST_IN_A_SLIP + 1, _LEAST_STRAY_SHARE * len(self.keys))
 
 
 class Typed:
@@ -74,9 +79,17 @@ def barcodes_among(readings: Sequence[Reading], recognised: Sequence[Recognition
 
 
 def likeliest_scan(readings: Sequence[Reading]) -> Reading:
-    """Where none is a barcode: the one with every stray key, and the few commands just before them."""
-    strays = readings[-1].strays
-    shortest, *longer = (reading for reading in readings if reading.strays == strays)
-    most = len(shortest.keys) + _MOST_COMMANDS_IN_FRONT
-    near = (reading for reading in reversed(longer) if len(reading.keys) <= most)
-    return next((reading for reading in near if not reading.spans_earlier_work), shortest)
+    """Where none is a barcode: the last run of stray keys, with the few commands just before it.
+
+    So a slip of the hand in a long review never reaches back over the decisions made before it.
+    """
+    keys = readings[-1].keys
+    if not readings[-1].strays:
+        return readings[0]
+    start = max(at for at, key in enumerate(keys) if not key.has_use)
+    while start and not keys[start - 1].has_use:
+        start -= 1
+    earliest = max(0, start - _MOST_COMMANDS_IN_FRONT)
+    while start > earliest and keys[start].at - keys[start - 1].at < PAUSE_S:
+        start -= 1
+    return Reading(keys[start:], spans_earlier_work=False)

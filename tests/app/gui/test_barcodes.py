@@ -230,3 +230,17 @@ def test_a_field_captured_by_a_barcodes_first_key_is_pointed_out(person):
     person.look_at(400, 300)
     person.scan_slowly("B27-00002", repeat(160))
     assert "captured a field into case S-01" in person.problem
+
+
+def test_slips_of_the_hand_in_a_long_review_undo_nothing(person, lab, reviewing):
+    person.press(Qt.Key.Key_Right)
+    person.scan_slowly("NBNNNNNNNB", [160, 1200, *[160] * 7, 1200])
+    assert person.session.case.id == reviewing.id
+    assert len(lab.read(reviewing).fields[0].decisions.standing) == 9
+
+
+def test_a_slow_scan_of_a_strange_barcode_leaves_no_decision_either(person, lab, reviewing):
+    person.press(Qt.Key.Key_Right)
+    person.scan_slowly("C27/142", repeat(160))
+    assert person.dialog().box.text() == "C27/142"
+    assert not lab.read(reviewing).fields[0].decisions.standing
