@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict
 
 from models.classes import REVIEW_REASONS, CellClass, Outcome, Verdict
-from pipeline.results import Analysis
+from pipeline.results import Analysis, Doubt
 
 NOT_A_DEVICE = "The software suggests and the pathologist diagnoses. It is not a certified medical device."
 
@@ -62,6 +62,11 @@ class Summary(BaseModel):
     @property
     def verdict_title(self) -> str:
         return VERDICT_TITLES[self.verdict]
+
+    @property
+    def is_reason_printed(self) -> bool:
+        """A report leaves out the routine reasons for review."""
+        return self.verdict is Verdict.UNASSESSABLE or self.reason_code == Doubt.SMALL_BLUE_CELLS.name.lower()
 
     @property
     def headline(self) -> str:

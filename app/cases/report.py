@@ -83,8 +83,11 @@ def outlines_and_looks(reviewed: Reviewed) -> tuple[list[Floats], Ints]:
     kinds = np.append(reviewed.decided, list(reviewed.missed.values())).astype(int)
     suggested = np.append(analysis.cells.outcomes, np.zeros(len(reviewed.missed), int))
     looks = np.where(kinds == UNDECIDED, suggested, np.where(kinds > 0, DECIDED_CANCER, DECIDED_BENIGN))
-    rings = [ring(x, y, analysis.in_pixels(5)) for x, y in reviewed.missed]
-    return analysis.outlines_px + rings, looks
+    return analysis.outlines_px + rings_of_missed(reviewed), looks
+
+
+def rings_of_missed(reviewed: Reviewed) -> list[Floats]:
+    return [ring(x, y, reviewed.analysis.in_pixels(5)) for x, y in reviewed.missed]
 
 
 def picture_of(rgb: Rgb, reviewed: Reviewed, *, plain: bool = False, one_of: int = 1) -> Picture:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from app.cases.decisions import UNDECIDED, Reviewed
+from app.cases.report import rings_of_missed
 from app.exchange.spreadsheet import as_text
-from app.overlay import DECIDED_BENIGN, DECIDED_CANCER, PENS, ring
+from app.overlay import DECIDED_BENIGN, DECIDED_CANCER, PENS
 from models.arrays import Floats
 from models.classes import REVIEW_REASONS, CellClass, Outcome
 from models.ned import NETWORKS, NOT_ASKED
@@ -21,7 +22,6 @@ COLUMNS = (
     *FEATURES,
     *("length_unit", "um_per_px", "scale_assumed", *VOTES, "model", "field_decision"),
 )
-_MARK_RADIUS_UM = 5
 _KEYS: dict[int, str] = {kind: kind.key for kind in CellClass} | dict.fromkeys((NOT_ASKED, UNDECIDED), "")
 
 
@@ -65,14 +65,14 @@ def geojson_features(reviewed: Reviewed, place: Place) -> Iterator[bytes]:
         if decision := _KEYS[reviewed.decided[cell]]:
             properties["name"] = f"decided {decision}"
         yield _feature(outline + corner, place, properties)
-    for (x, y), kind in reviewed.missed.items():
+    for outline, kind in zip(rings_of_missed(reviewed), reviewed.missed.values(), strict=True):
         pen = PENS[DECIDED_BENIGN if kind is CellClass.NORMAL else DECIDED_CANCER]
         properties = {
             "objectType": "detection",
             "classification": {"name": f"Marked as missed: {kind.key}", "color": pen.colour},
             "name": f"decided {kind.key}",
         }
-        yield _feature(ring(x, y, analysis.in_pixels(_MARK_RADIUS_UM)) + corner, place, properties)
+        yield _feature(outline + corner, place, properties)
 
 
 def _feature(outline: Floats, place: Place, properties: dict[str, Any]) -> bytes:

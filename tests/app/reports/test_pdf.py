@@ -1,10 +1,11 @@
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pypdfium2
 import pytest
 
-from app.cases import accounts, signing
+from app.cases import accounts, fields, signing
 from app.cases.amending import begin_amendment
 from app.cases.decisions import Decision
 from app.cases.drafting import count_tumour, draft_report
@@ -16,6 +17,7 @@ from app.reports.fonts import unprintable
 from app.reports.pdf import render_pdf
 from models.classes import CellClass
 from models.errors import InputError
+from pipeline.results import Doubt
 from tests.app.laboratory import MALIGNANT, PASSWORD
 from tests.app.reading import page_texts
 from tests.needs import need
@@ -137,3 +139,10 @@ def test_no_second_page_holds_only_the_last_lines(lab):
 def test_outlines_differ_in_black_and_white(workspace):
     marks = [(swatch(look, 72) != swatch(look, 72)[0, 0]).any(axis=2) for look in PENS]
     assert all(np.count_nonzero(a != b) > 40 for at, a in enumerate(marks) for b in marks[:at])
+
+
+def test_a_report_says_when_small_cell_carcinoma_is_not_excluded(lab, analysed):
+    case = lab.case("S-1", [CellClass.SQUAMOUS])
+    blue = replace(analysed[2], cancer_type=None, reason=Doubt.SMALL_BLUE_CELLS)
+    fields.store_result(lab.technician, case.fields[0].id, blue)
+    assert "small cell carcinoma is not excluded" in " ".join(" ".join(draft_pages(lab, case)).split())
